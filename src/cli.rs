@@ -10,7 +10,7 @@ use setwright_set::{Code, Refusal};
 
 use crate::engine::{self, Client};
 use crate::tools::{Answer, Status, critique, measure};
-use crate::{demo, home, install, mcp, replay, saved, standin};
+use crate::{demo, home, install, mcp, progress, replay, saved, standin};
 
 const WRONG_USAGE: i32 = 2;
 const MAX_STDIN_BYTES: u64 = 16 << 20;
@@ -161,7 +161,7 @@ pub fn run() -> i32 {
 
 fn execute(command: Command) -> io::Result<Ending> {
     let call = |tool: &str, arguments: Value| {
-        block_on(Client::new(&home::locate()?).call(tool, arguments, drop))
+        block_on(Client::new(&home::locate()?).call(tool, arguments, progress::bar()))
     };
     let refused = |result: Result<Answer, Refusal>| result.unwrap_or_else(Answer::from);
     Ok(Ending::Answer(match command {

@@ -8,6 +8,7 @@ mod home;
 mod install;
 mod kits;
 mod mcp;
+mod progress;
 mod replay;
 mod saved;
 mod standin;

@@ -81,19 +81,24 @@ class Survey:
         )
 
 
+def shapes_sent(live):
+    """The log leaves them out, since every read has the same."""
+    return live("__import__('sys').modules['Setwright.handlers.fields'].LATEST.specs")
+
+
 class Inspector:
     """Checks one run's exchanges in order, learning the class behind each id on the way."""
 
-    def __init__(self, survey, version):
-        self.survey, self.version = survey, version
+    def __init__(self, survey, version, shapes):
+        self.survey, self.version, self.shapes = survey, version, shapes
         self.class_of = {"song": SONG, "app": APP}
         #: The names of the members that were set or called.
         self.written = set()
 
     def exchange(self, request, body):
         if request["op"] == "read":
-            self._shape(request["shapes"], "song", SONG, set())
-            self._learn(request["shapes"], "song", SONG, body)
+            self._shape(self.shapes, "song", SONG, set())
+            self._learn(self.shapes, "song", SONG, body)
         elif request["op"] == "search":
             for search in request["searches"]:
                 self.survey.member(self._value(search["parameter"]), "str_for_value", self.version)
@@ -163,6 +168,6 @@ class Inspector:
             if isinstance(read.get("id"), str):
                 self.class_of[read["id"]] = owner
             for field in shapes[name]:
-                if "shape" in field and read.get(field["key"]):
+                if "shape" in field and "among" not in field and read.get(field["key"]):
                     element = self._element(owner, field)
                     self._learn(shapes, field["shape"], element, read[field["key"]])

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from api_survey import Inspector, Survey, numbers
+from api_survey import Inspector, Survey, numbers, shapes_sent
 from event_log import events, export
 from harness import BINARY, SHARED, differences
 
@@ -99,7 +99,7 @@ class SoundingSet:
             return
         survey = Survey(SHARED / "live/api.json")
         version = numbers(self.studio.call("get_status")["live_version"])
-        inspector = Inspector(survey, version)
+        inspector = Inspector(survey, version, shapes_sent(self.studio.lives[-1]))
         for event in events(export(self.studio)):
             if event["kind"] == "live":
                 request = event["request"]

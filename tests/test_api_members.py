@@ -16,7 +16,7 @@ import traceback
 import zlib
 
 import pytest
-from api_survey import APP, SONG, Inspector, NotInLive, Survey, numbers
+from api_survey import APP, SONG, Inspector, NotInLive, Survey, numbers, shapes_sent
 from event_log import events, export
 from harness import ROOT, write_wav
 from live_wire import announcement_file, connect, receive, send
@@ -352,8 +352,10 @@ WRITTEN_IN_EVERY_VERSION = set(
 
 @pytest.mark.parametrize("version", ["11.1.0", "11.3", "12.1", "12.4"])
 def test_every_path_of_a_broad_run_resolves_by_type_in_that_version(studio, survey, version):
-    do_a_bit_of_everything(studio, studio.start_live(version=version))
-    inspector = Inspector(survey, numbers(studio.call("get_status")["live_version"]))
+    live = studio.start_live(version=version)
+    do_a_bit_of_everything(studio, live)
+    version = numbers(studio.call("get_status")["live_version"])
+    inspector = Inspector(survey, version, shapes_sent(live))
     for event in events(export(studio)):
         if event["kind"] == "live":
             inspector.exchange(event["request"], event["reply"]["Ok"]["body"])
@@ -376,7 +378,7 @@ def test_every_path_of_a_broad_run_resolves_by_type_in_that_version(studio, surv
 )
 def test_a_step_that_live_11_cannot_take_is_noticed(survey, step):
     with pytest.raises(NotInLive):
-        Inspector(survey, (11, 3, 43)).step({"on": "song", **step})
+        Inspector(survey, (11, 3, 43), {}).step({"on": "song", **step})
 
 
 def test_the_script_knows_every_operation_and_step_that_the_engine_can_send(studio, live):

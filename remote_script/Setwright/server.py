@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Callable, Generator
 
-SLICE_S = 0.004
+SLICE_S = 0.005
 GREETING_WAIT_S = 5.0
 # While a request is at work, its sender hears something at least this often.
 HEARTBEAT_S = 0.25

@@ -19,6 +19,8 @@ use crate::tools::{self, Answer};
 
 /// Longer than any call in a working engine goes without a word.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// Some MCP clients give up on a call after 30 s.
+const PATIENCE: Duration = Duration::from_secs(28);
 const START_WAIT: Duration = Duration::from_secs(10);
 const RESPAWN: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(3);
@@ -28,11 +30,21 @@ const MAX_ARGUMENT_BYTES: usize = 8 << 20;
 #[derive(Clone)]
 pub struct Client {
     home: PathBuf,
+    patience: Option<Duration>,
 }
 
 impl Client {
     pub fn new(home: &Path) -> Client {
-        Client { home: home.to_owned() }
+        Client { home: home.to_owned(), patience: None }
+    }
+
+    /// One that takes a handle for a long call, instead of waiting for its end.
+    pub fn impatient(home: &Path) -> Client {
+        let chosen = std::env::var("SETWRIGHT_HANDLE_AFTER_MS").ok().and_then(|ms| ms.parse().ok());
+        Client {
+            patience: Some(chosen.map_or(PATIENCE, Duration::from_millis).min(PATIENCE)),
+            ..Client::new(home)
+        }
     }
 
     /// Dropping the future cancels the call, unless its write has begun.
@@ -54,6 +66,7 @@ impl Client {
         let request = FromClient::Call {
             tool: tool.to_owned(),
             arguments: tools::with_absolute_paths(arguments),
+            patience: self.patience,
         };
         let log = format!("{} has its last words.", self.home.join("engine.log").display());
         for _ in 0..2 {

@@ -2,6 +2,7 @@
 
 mod client;
 mod front;
+mod handles;
 mod pages;
 mod socket;
 #[cfg(test)]
@@ -22,7 +23,7 @@ use setwright_actors::listen::{self, Recover};
 use setwright_actors::{Actors, Edge};
 use setwright_journal::events::DEFAULT_CAP_BYTES;
 use setwright_journal::questions::GetHead;
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::{Notify, mpsc, watch};
 use tracing::Instrument;
 
 pub use client::Client;
@@ -30,6 +31,7 @@ pub use front::run_call;
 
 use crate::tools::{self, Answer};
 use front::{Call, Front};
+use handles::{Handles, State};
 use socket::{FromClient, FromEngine, receive, send};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(600);
@@ -39,6 +41,7 @@ const LOCK: &str = "engine.lock";
 struct Engine {
     actors: Actors,
     front: Mailbox<Front>,
+    handles: Handles,
     listen_note: PathBuf,
     /// Makes call ids unique across engines.
     started_ms: u128,
@@ -73,6 +76,7 @@ async fn serve(home: &Path) -> io::Result<()> {
     let engine = Rc::new(Engine {
         actors: Actors::start(home, cap),
         front: Mailbox::start(&Arbiter::current(), Front::default),
+        handles: Handles::default(),
         listen_note: listen::note_file(home),
         started_ms: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
         calls: Cell::new(0),
@@ -92,7 +96,7 @@ async fn serve(home: &Path) -> io::Result<()> {
                 }
             },
             _ = upkeep.tick() => {
-                let is_idle = engine.connections.get() == 0 && engine.last_used.get().elapsed() > IDLE_LIMIT;
+                let is_idle = engine.connections.get() == 0 && !engine.handles.is_any_running() && engine.last_used.get().elapsed() > IDLE_LIMIT;
                 if is_idle || !home.join(LOCK).exists() {
                     break;
                 }
@@ -103,7 +107,9 @@ async fn serve(home: &Path) -> io::Result<()> {
     drop(listener);
     engine.actors.jobs.cancel_all();
     let deadline = Instant::now() + client::LONGEST_WAIT / 2;
-    while (engine.connections.get() > 0 || engine.actors.writer.gauge().queue_depth > 0)
+    while (engine.connections.get() > 0
+        || engine.handles.is_any_running()
+        || engine.actors.writer.gauge().queue_depth > 0)
         && Instant::now() < deadline
     {
         tokio::time::sleep(Duration::from_millis(5)).await;
@@ -122,40 +128,76 @@ impl Engine {
         self.last_used.set(Instant::now());
     }
 
-    /// One connection carries one call. Closing it cancels the call.
-    async fn converse(&self, stream: Stream) -> io::Result<()> {
+    /// One connection carries one call. Closing it cancels the call, unless that has a handle.
+    async fn converse(self: &Rc<Engine>, stream: Stream) -> io::Result<()> {
         let (mut reader, mut writer) = (&stream, &stream);
         send(&mut writer, &FromEngine::Ready { build: socket::build() }).await?;
-        let FromClient::Call { tool, arguments } = receive(&mut reader).await? else {
+        let FromClient::Call { tool, arguments, patience } = receive(&mut reader).await? else {
             self.stop.notify_one();
             return Ok(());
         };
+        if let Some(job) = tools::followed_job(&tool, &arguments) {
+            let patience = patience.unwrap_or(client::LONGEST_WAIT / 2);
+            let answer = self.handles.follow(&job, patience).await.unwrap_or_else(Answer::from);
+            return send(&mut writer, &FromEngine::Done(answer)).await;
+        }
         self.clear_up_after_a_listen().await;
         let (progress, mut stages) = mpsc::channel(16);
         let (edge, span) = self.begin(&tool, Some(progress));
-        let may_write = tools::may_write(&tool, &arguments);
-        let gauges = [self.front.gauge()].into_iter().chain(self.actors.gauges()).collect();
-        let call = self
-            .front
-            .ask(Call { context: tools::Context { edge: edge.clone(), gauges }, tool, arguments })
-            .instrument(span);
+        let job = format!("j{:x}{}", self.started_ms % 4096, self.calls.get());
+        let mut call =
+            Box::pin(Rc::clone(self).call(edge.clone(), tool.clone(), arguments).instrument(span));
         let closed = receive::<FromClient>(&mut reader);
-        tokio::pin!(call, closed);
+        let impatience = tokio::time::sleep(patience.unwrap_or_default());
+        tokio::pin!(closed, impatience);
+        let mut latest = "working".to_owned();
         let finished = async {
             loop {
                 tokio::select! {
                     biased;
-                    Some(stage) = stages.recv() => send(&mut writer, &FromEngine::Progress(stage)).await?,
-                    served = &mut call => break Ok(served),
+                    Some(stage) = stages.recv() => {
+                        latest.clone_from(&stage);
+                        send(&mut writer, &FromEngine::Progress(stage)).await?;
+                    }
+                    answer = &mut call => break Ok(Some(answer)),
                     _ = &mut closed => break Err(io::Error::from(io::ErrorKind::ConnectionAborted)),
+                    () = &mut impatience, if patience.is_some() => break Ok(None),
                 }
             }
         };
-        let answer: Answer = finished
-            .await
-            .inspect_err(|_| edge.cancel())?
-            .unwrap_or_else(|error| tools::interrupted(error, may_write).into());
-        send(&mut writer, &FromEngine::Done(answer)).await
+        if let Some(answer) = finished.await.inspect_err(|_| edge.cancel())? {
+            return send(&mut writer, &FromEngine::Done(answer)).await;
+        }
+        let (state, followed) = watch::channel(State::Running(latest));
+        let engine = Rc::clone(self);
+        actix::spawn(async move {
+            let answer = loop {
+                tokio::select! {
+                    Some(stage) = stages.recv() => drop(state.send_replace(State::Running(stage))),
+                    answer = &mut call => break answer,
+                }
+            };
+            state.send_replace(State::Ended(Box::new(answer)));
+            engine.last_used.set(Instant::now());
+        });
+        send(&mut writer, &FromEngine::Done(self.handles.add(job, tool, followed))).await
+    }
+
+    async fn call(
+        self: Rc<Engine>,
+        edge: Edge,
+        tool: String,
+        arguments: serde_json::Value,
+    ) -> Answer {
+        let (may_write, is_status) = (tools::may_write(&tool, &arguments), tool == "get_status");
+        let gauges = [self.front.gauge()].into_iter().chain(self.actors.gauges()).collect();
+        let call = Call { context: tools::Context { edge, gauges }, tool, arguments };
+        let served = self.front.ask(call).await;
+        let mut answer = served.unwrap_or_else(|error| tools::interrupted(error, may_write).into());
+        if is_status && answer.status == tools::Status::Done {
+            self.handles.list(&mut answer);
+        }
+        answer
     }
 
     fn begin(&self, tool: &str, progress: Option<mpsc::Sender<String>>) -> (Edge, tracing::Span) {

@@ -25,7 +25,12 @@ pub enum FromEngine {
 
 #[derive(Serialize, Deserialize)]
 pub enum FromClient {
-    Call { tool: String, arguments: Value },
+    Call {
+        tool: String,
+        arguments: Value,
+        /// After this long the call is answered with a handle.
+        patience: Option<std::time::Duration>,
+    },
     Stop,
 }
 

@@ -50,7 +50,7 @@ pub async fn serve(home: &Path, standin: Option<Option<PathBuf>>) {
     });
     let (transport, written) = stdio::transport();
     // Without rmcp's handshake, which ends the server on a first message that it does not expect.
-    let _ = serve_directly(Server { engine: Client::new(home), standin }, transport, None)
+    let _ = serve_directly(Server { engine: Client::impatient(home), standin }, transport, None)
         .waiting()
         .await;
     let _ = written.await;

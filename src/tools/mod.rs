@@ -147,3 +147,9 @@ pub fn may_download(name: &str) -> bool {
 pub fn takes_cursor(name: &str) -> bool {
     find(name).is_ok_and(|tool| (tool.schema)()["properties"].get("cursor").is_some())
 }
+
+/// The handle that this call asks after. The engine answers that itself.
+pub fn followed_job(name: &str, arguments: &Value) -> Option<String> {
+    let asked = (name == status::GetStatus::NAME).then(|| arguments::parse(arguments.clone()));
+    asked?.ok().and_then(|status: status::GetStatus| writes::given(&status.job))
+}

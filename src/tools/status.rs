@@ -17,7 +17,10 @@ use super::{Access, Answer, Arguments, Context};
 use crate::embedded;
 
 #[derive(Deserialize, JsonSchema)]
-pub struct GetStatus {}
+pub struct GetStatus {
+    /// The handle that a long call gave: waits for that call's answer.
+    pub(super) job: Option<String>,
+}
 
 #[derive(Default, Serialize)]
 struct Report {

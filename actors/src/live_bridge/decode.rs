@@ -235,7 +235,11 @@ fn device(json: &Json) -> Option<Device> {
             names
                 .into_iter()
                 .zip(values)
-                .map(|(name, value)| Parameter { name: name.to_owned(), value, details: None })
+                .enumerate()
+                .map(|(index, (name, value))| match json["named"].get(index.to_string()) {
+                    Some(named) => parameter(named),
+                    None => Parameter { name: name.to_owned(), value, details: None },
+                })
                 .collect(),
         )
     };

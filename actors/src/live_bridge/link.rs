@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use futures_util::future::join_all;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use setwright_set::{Code, Refusal, Version};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
+use super::shapes::SHAPES;
 use super::{Identity, LinkError, PROTOCOL, Reply};
 
 /// The script sends a heartbeat four times a second while it works.
@@ -28,6 +29,14 @@ pub struct Link {
     stream: TcpStream,
     token: String,
     identity: Identity,
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    #[serde(flatten)]
+    request: &'a Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shapes: Option<&'a Value>,
 }
 
 /// The file that a running script leaves.
@@ -89,7 +98,9 @@ impl Link {
             request["deadline"] =
                 json!(latest_start.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64());
         }
-        let body = serde_json::to_vec(&request).unwrap_or_default();
+        let reads = request["op"] == "read" || request["op"] == "batch";
+        let frame = Frame { request: &request, shapes: reads.then(|| &*SHAPES) };
+        let body = serde_json::to_vec(&frame).unwrap_or_default();
         if body.len() > MAX_REQUEST_BYTES {
             let message = format!(
                 "the change is larger than the {} MiB that Live takes at once",

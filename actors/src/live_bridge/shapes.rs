@@ -1,10 +1,15 @@
 //! The read request: which members the script is to fetch, built from the property table.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 use setwright_plan::SELECTED_NOTES;
 use setwright_set::{Id, LaneProbe, Owner, Pick, Property, Scope, property};
 
 use super::batch::{Member, Step, automated, with_accessor};
+
+/// The same for every read, so the link adds them as it sends one, and the log is spared them.
+pub static SHAPES: LazyLock<Value> = LazyLock::new(shapes);
 
 /// `a.0.b` as the script takes it: names, and numbers for positions.
 pub fn path(member: &str) -> Vec<Value> {
@@ -32,7 +37,7 @@ pub fn read_request(scope: &Scope) -> Value {
         if text == SELECTED_NOTES { asked.with("via", text) } else { asked }
     };
     let lane = |probe: &LaneProbe| json!({"parameter": automated(&probe.owner, &probe.parameter).reference(), "times": probe.times, "probe": probe});
-    json!({"op": "read", "shapes": shapes(), "picks": picks, "members": scope.members.iter().map(member).collect::<Value>(), "lanes": scope.lanes.iter().map(lane).collect::<Value>()})
+    json!({"op": "read", "picks": picks, "named": scope.parameter_names, "members": scope.members.iter().map(member).collect::<Value>(), "lanes": scope.lanes.iter().map(lane).collect::<Value>()})
 }
 
 fn compact(pick: &Pick) -> Value {
@@ -150,6 +155,7 @@ fn shapes() -> Value {
         member("parameters").shape("parameter").when("parameters"),
         field("names", "parameters").with("each", "name").when("values"),
         field("values", "parameters").with("each", "value").when("values"),
+        field("named", "parameters").shape("parameter").with("among", "names").when("values"),
         member("chains").shape("chain").only_if("can_have_chains"),
         member("return_chains").shape("chain").only_if("can_have_chains"),
         // Before Live 12.3 only the pad knows a chain's note.

@@ -258,6 +258,9 @@ impl Edit {
             Edit::Set { field: Field::Member(path), .. } => {
                 needs.extend([Need::Member(id.clone(), path.clone()), Need::Object(id)])
             }
+            Edit::Set { field: Field::Parameter { name, .. }, .. } => {
+                needs.push(Need::Parameter(id, name.clone()))
+            }
             Edit::Set { object, field, .. } => needs.push(match object.kind {
                 ObjectKind::Clip
                     if [property::WARP, property::WARP_MARKERS]

@@ -133,9 +133,8 @@ impl Request {
                     Transport::Record | Transport::CaptureMidi | Transport::Undo | Transport::Redo,
                 ..
             } => scope.add_everything(),
-            Request::Set { target, .. } | Request::Import { at: target, .. } => {
-                scope.expect(target, false)
-            }
+            Request::Set { target, name, .. } => scope.expect_value(target, name),
+            Request::Import { at, .. } => scope.expect(at, false),
             Request::Load { target, .. } => scope.expect(&format!("{target}/device 1"), false),
             Request::Draw(drawing) => scope.expect(&drawing.target, true),
             Request::Transport { action: Transport::Tap, .. } => {}

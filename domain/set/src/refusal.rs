@@ -151,7 +151,7 @@ impl Blocked {
             Some(Need::Mixer(id)) => ("mixer", id),
             Some(Need::Clips(id)) => ("clips", id),
             Some(Need::Notes(id)) => ("notes", id),
-            Some(Need::Parameters(id)) => ("parameters", id),
+            Some(Need::Parameters(id) | Need::Parameter(id, _)) => ("parameters", id),
             Some(Need::Member(id, path)) => {
                 return Refusal::new(
                     Code::LiveError,

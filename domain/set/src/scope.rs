@@ -24,6 +24,9 @@ pub struct Scope {
     pub parameters: Pick,
     /// Devices whose parameters are read as bare values.
     pub values: Pick,
+    /// Among those, the parameters that get their ranges and labels too: exact or in lower case.
+    #[serde(default)]
+    pub parameter_names: BTreeSet<String>,
     /// Any other members, by object and path.
     pub members: BTreeSet<(Id, String)>,
     pub lanes: Vec<LaneProbe>,
@@ -39,6 +42,9 @@ pub struct Pick {
     /// Guesses that save a second read: parts of names in lower case, and positions from 1.
     pub names: BTreeSet<String>,
     pub positions: BTreeSet<usize>,
+    /// A track's position, and one on that track.
+    #[serde(default)]
+    pub seats: BTreeSet<(usize, usize)>,
 }
 
 /// A part that must be read before a question can be answered.
@@ -50,6 +56,8 @@ pub enum Need {
     /// Of a clip, or of every clip on a track; envelopes too.
     Notes(Id),
     Parameters(Id),
+    /// A device's values, and the details of the parameters of this name.
+    Parameter(Id, String),
     /// All that a track, device or chain holds.
     Contents(Id),
     EveryMixer,
@@ -107,6 +115,10 @@ impl Scope {
             Need::Clips(id) => add(&mut [&mut self.clips], id),
             Need::Devices(id) => add(&mut [&mut self.devices], id),
             Need::Parameters(id) => add(&mut [&mut self.devices, &mut self.parameters], id),
+            Need::Parameter(id, name) => {
+                add(&mut [&mut self.devices, &mut self.values], id);
+                self.parameter_names.insert(name.clone());
+            }
             Need::Object(id) => add(&mut [&mut self.mixer, &mut self.clips, &mut self.devices], id),
             Need::Notes(id) => {
                 add(&mut [&mut self.clips], id);
@@ -138,6 +150,14 @@ impl Scope {
         }
     }
 
+    /// Like [`Scope::expect`], for setting one value. Labels are slow, so only that name's are asked for.
+    pub fn expect_value(&mut self, address: &str, name: &str) {
+        std::mem::swap(&mut self.parameters, &mut self.values);
+        self.expect(address, false);
+        std::mem::swap(&mut self.parameters, &mut self.values);
+        self.parameter_names.insert(name.trim().to_lowercase());
+    }
+
     /// Widens the scope to what an address probably reaches. A wrong guess costs one more read.
     pub fn expect(&mut self, address: &str, with_notes: bool) {
         let Ok(Address(segments)) = Address::parse(address) else { return };
@@ -155,8 +175,8 @@ impl Scope {
         if matches!(rest, [_] | [Segment::Take(_), _]) && !matches!(last, Segment::Device(_)) {
             self.clips.guess(first);
             if with_notes {
-                self.notes.guess(last);
-                self.envelopes.guess(last);
+                self.notes.guess_on(first, rest);
+                self.envelopes.guess_on(first, rest);
             }
         }
         // The names of a Drum Rack's pads are part of the notation.
@@ -164,7 +184,7 @@ impl Scope {
             self.devices.guess(first);
         }
         if matches!(last, Segment::Device(_) | Segment::Name(_)) {
-            self.parameters.guess(last);
+            self.parameters.guess_on(first, rest);
         }
     }
 }
@@ -172,6 +192,16 @@ impl Scope {
 impl Pick {
     pub fn all() -> Pick {
         Pick { all: true, ..Pick::default() }
+    }
+
+    fn guess_on(&mut self, track: &Segment, rest: &[Segment]) {
+        match (track, rest) {
+            (Segment::Track(track), [Segment::Device(number) | Segment::Scene(number)]) => {
+                self.seats.insert((*track, *number));
+            }
+            (_, [.., last]) => self.guess(last),
+            (_, []) => {}
+        }
     }
 
     fn guess(&mut self, segment: &Segment) {

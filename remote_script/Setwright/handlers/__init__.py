@@ -12,6 +12,7 @@ from . import (
     browser,
     clips,
     envelopes,
+    fields,
     inspecting,
     labels,
     lanes,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 PROTOCOL = 1
 MODULES = (
     *(members, notes, labels, accessors, browser, clips, envelopes, lanes, parameters),
-    *(inspecting, reading, batches),
+    *(fields, inspecting, reading, batches),
 )
 OPERATIONS = {
     "read": reading.read,

@@ -53,7 +53,8 @@ def run_batch(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
     read_back = None
     try:
         if verdict["status"] != "stale" and "read" in request:
-            read_back = yield from _promptly(reading.read(run, request["read"]))
+            read = {"shapes": request.get("shapes"), **request["read"]}
+            read_back = yield from _promptly(reading.read(run, read))
     finally:
         run.results.put(batch, verdict, read_back)
     return _remembered(run, batch)

@@ -1,13 +1,15 @@
 """Finds the raw value at which a parameter displays a wanted number or word.
 
-Only Live knows a parameter's curve, so this asks it: a coarse scan, then bisection. Labels may
-step, fall as the raw value rises, or change unit along the way.
+Only Live knows a parameter's curve, so this asks it. A few guesses find most numbers. Otherwise
+there is a coarse scan, then bisection: labels may step, fall as the raw value rises, or change
+unit along the way.
 """
 
 from __future__ import annotations
 
 import json
 import re
+import struct
 
 from . import members
 
@@ -19,6 +21,9 @@ if TYPE_CHECKING:
 
 SCAN_STEPS = 64
 BISECTIONS = 20
+GUESSES = 12
+# Ends further apart than this suggest a logarithmic knob.
+LOGARITHMIC_RATIO = 50
 MAX_WORDS = 1024
 # What the engine sends for infinity, which JSON lacks.
 HUGE = 1e12
@@ -29,6 +34,7 @@ _QUOTIENT = re.compile(rf"({_NUMBER})\s*[:/]\s*({_NUMBER})")
 _QUANTITY = re.compile(rf"({_NUMBER})\s*([a-z]*)")
 # To the base units that the engine uses: Hz, seconds, and pan with left below zero.
 _SCALES = {"khz": 1000.0, "k": 1000.0, "ms": 0.001, "l": -1.0}
+_BASE_UNITS = {"khz": "hz", "k": "", "ms": "s"}
 
 
 def label(parameter: Any, value: float) -> str:
@@ -64,6 +70,10 @@ def _labels_at(parameter: Any, values: list[float]) -> Generator[bool, None, Any
 
 def find(parameter: Any, text: str, wanted: float | None) -> Generator[bool, None, Any]:
     low, high = parameter.min, parameter.max
+    guessed = None if wanted is None else _guess(parameter, low, high, wanted)
+    yield False
+    if guessed is not None:
+        return guessed
     scan = []
     for step in range(SCAN_STEPS + 1):
         value = low + (high - low) * step / SCAN_STEPS
@@ -80,6 +90,52 @@ def find(parameter: Any, text: str, wanted: float | None) -> Generator[bool, Non
         value = yield from _middle_of_label(parameter, *best)
         reply.update(value=value, label=label(parameter, value))
     return reply
+
+
+def _guess(parameter: Any, low: float, high: float, wanted: float) -> dict[str, Any] | None:
+    """Interpolates between labels of one unit, and succeeds only at one that shows the number."""
+    ends = [label(parameter, low), label(parameter, high)]
+    (first, unit), (last, last_unit) = map(_reading, ends)
+    if first is None or last is None or unit != last_unit:
+        return None
+    if not min(first, last) < wanted < max(first, last):
+        return None
+    is_logarithmic = 0 < min(first, last) * LOGARITHMIC_RATIO < max(first, last)
+    for attempt in range(GUESSES):
+        points = (first, last, wanted)
+        # A tiny power is as good as a logarithm, and `math` may be missing from Live's Python.
+        start, end, goal = (point**1e-6 for point in points) if is_logarithmic else points
+        # Halving in turns keeps a bent curve, or an infinite end, from stalling the search.
+        is_halving = attempt % 3 == 2 or abs(end - start) == float("inf")
+        value = low + (high - low) * (0.5 if is_halving else (goal - start) / (end - start))
+        (value,) = struct.unpack("f", struct.pack("f", value))
+        shown = label(parameter, value)
+        reading, shown_unit = _reading(shown)
+        if reading is None or shown_unit != unit:
+            return None
+        if abs(reading - wanted) <= 1e-9 * abs(wanted):
+            # Stepped parameters that list no items take whole numbers.
+            whole = float(round(value))
+            is_near = whole != value and wanted == round(wanted) and low < whole < high
+            if is_near and label(parameter, whole) == shown:
+                value = whole
+            return {"ends": ends, "value": value, "label": shown, "scan": []}
+        if not min(first, last) <= reading <= max(first, last):
+            return None
+        if (reading < wanted) == (first < wanted):
+            low, first = value, reading
+        else:
+            high, last = value, reading
+    return None
+
+
+def _reading(shown: str) -> tuple[float | None, str]:
+    """The number and base unit of a label that has nothing else."""
+    quantity = _QUANTITY.fullmatch(shown.strip().lower().rstrip("%° ").replace(",", "."))
+    if quantity is None:
+        return None, ""
+    unit = quantity.group(2)
+    return float(quantity.group(1)) * _SCALES.get(unit, 1.0), _BASE_UNITS.get(unit, unit)
 
 
 def _word_at_whole_number(

@@ -6,14 +6,15 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, Generator
+    from typing import Any, Generator, Iterable
 
     from ..run import Run
 
 _PLAIN_DATA = (str, bytes, int, float, list, tuple, dict, type(None))
+_AS_THEY_ARE = frozenset((str, bool, int, type(None)))
 
 
-def follow(run: Run, thing: Any, path: list[Any]) -> Any:
+def follow(run: Run, thing: Any, path: Iterable[Any]) -> Any:
     """A path holds member names, positions, and `index_of` references that give a position."""
     for part in path:
         if isinstance(part, str):
@@ -48,7 +49,8 @@ def argument(run: Run, value: Any) -> Any:
 
 def plain(run: Run, value: Any) -> Any:
     """Live's objects become `{"id": ...}` and its vectors become lists."""
-    if value is None or isinstance(value, (bool, str)):
+    kind = type(value)
+    if kind in _AS_THEY_ARE or (kind is float and value - value == 0) or isinstance(value, str):
         return value
     if isinstance(value, int):
         return int(value)

@@ -1,14 +1,6 @@
 """Bulk reads. The engine sends the shape of what it wants; the reply is written in slices.
 
-A shape is a list of fields. A field has a `key` and a `path`, and may have:
-
-- `shape`: read the object, or each object of the list, in that named shape;
-- `each`: a path to follow from each element first;
-- `as`: `id`, `notes`, `envelopes` or `label`, for what is not a plain member;
-- `via`, `menu`: an accessor;
-- `if`: a member that must be true; `on`: the classes of device that have it;
-- `when`: the name of a pick, which must choose this object.
-
+A shape is a list of fields, which `fields.py` describes.
 The request may also ask for single `members`, and for samples of `lanes`.
 
 A member that raises reads as `{"error": ...}` and spoils nothing else.
@@ -18,7 +10,7 @@ from __future__ import annotations
 
 import json
 
-from . import accessors, envelopes, labels, lanes, members, notes
+from . import accessors, envelopes, fields, labels, lanes, members, notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,13 +20,13 @@ if TYPE_CHECKING:
 
 NOTES_PER_PAUSE = 32
 MAX_PARENTS = 64
-LONG_KINDS = ("notes", "envelopes")
+ELEMENTS_PER_PAUSE = 128
 
 
 def read(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
     extras = {"members": [], "lanes": (yield from lanes.sample(run, request.get("lanes", [])))}
     reader = _Reader(run, request)
-    yield from reader.write_object(run.song, "song", 0, frozenset())
+    yield from reader.write_object(run.song, "song", (), frozenset())
     for field in request.get("members", ()):
         try:
             value = accessors.read(run, run.handles.get(field["on"]), field)
@@ -53,6 +45,7 @@ class _Pick:
         self.within = frozenset(wanted.get("within", ()))
         self._names = wanted.get("names", ())
         self._positions = wanted.get("positions", ())
+        self._seats = {tuple(seat) for seat in wanted.get("seats", ())}
         self._pointers = set()
         for name in [*wanted.get("ids", ()), *self.within]:
             thing = run.handles.find(name)
@@ -62,8 +55,11 @@ class _Pick:
                 self._pointers.add(thing._live_ptr)
                 thing = thing.canonical_parent
 
-    def chooses(self, thing: Any, position: int, owners: frozenset[str]) -> bool:
-        if self.all or position in self._positions or not self.within.isdisjoint(owners):
+    def chooses(self, thing: Any, trail: tuple[int, ...], owners: frozenset[str]) -> bool:
+        """`trail` has the positions of the object's owners in their lists, and then its own."""
+        if self.all or trail in self._seats or not self.within.isdisjoint(owners):
+            return True
+        if (trail[-1] if trail else 0) in self._positions:
             return True
         if self._pointers and thing._live_ptr in self._pointers:
             return True
@@ -76,87 +72,125 @@ class _Pick:
 class _Reader:
     def __init__(self, run: Run, request: dict[str, Any]) -> None:
         self._run = run
-        self._shapes = request["shapes"]
+        self._shapes = fields.LATEST.fields(request["shapes"])
         self._picks = {name: _Pick(run, pick) for name, pick in request["picks"].items()}
+        self._named = frozenset(request.get("named", ()))
         self.text: list[str] = []
 
     def write_object(
-        self, thing: Any, shape: str, position: int, owners: frozenset[str]
+        self, thing: Any, shape: str, trail: tuple[int, ...], owners: frozenset[str]
     ) -> Generator[bool, None, None]:
         values: dict[str, Any] = {}
         nested = []
-        chosen: dict[str, bool] = {}
+        # What each pick and each condition says of this object.
+        holds: dict[Any, Any] = {}
         for field in self._shapes[shape]:
+            if field.on is not None and values.get("class_name") not in field.on:
+                continue
             try:
-                if "on" in field and values.get("class_name") not in field["on"]:
-                    continue
-                if "when" in field:
-                    pick = field["when"]
-                    if pick not in chosen:
-                        chosen[pick] = self._picks[pick].chooses(thing, position, owners)
-                    if not chosen[pick]:
+                if field.when is not None:
+                    if field.when not in holds:
+                        holds[field.when] = self._picks[field.when].chooses(thing, trail, owners)
+                    if not holds[field.when]:
                         continue
-                if "if" in field and not members.follow(self._run, thing, field["if"]):
-                    continue
-                if "shape" in field or "each" in field or field.get("as") in LONG_KINDS:
+                if field.condition:
+                    if field.condition not in holds:
+                        holds[field.condition] = members.follow(self._run, thing, field.condition)
+                    if not holds[field.condition]:
+                        continue
+                if field.is_nested:
                     nested.append(field)
+                elif field.get is not None:
+                    values[field.key] = members.plain(self._run, field.get(thing))
                 else:
-                    values[field["key"]] = self._value(thing, field)
+                    values[field.key] = self._value(thing, field.spec)
             except Exception as error:
-                values[field["key"]] = _failure(error)
+                values[field.key] = _failure(error)
         self.text.append(json.dumps(values)[:-1])
         if nested and isinstance(values.get("id"), str):
             owners = owners | {values["id"]}
-        for index, field in enumerate(nested):
-            self.text.append(f"{',' if values or index else ''}{json.dumps(field['key'])}:")
-            start = len(self.text)
+        comma = "," if values else ""
+        for field in nested:
+            self.text.append(comma + field.label)
+            comma, start = ",", len(self.text)
             try:
-                yield from self._write_nested(thing, field, owners)
+                yield from self._write_nested(thing, field, trail, owners, values)
             except Exception as error:
                 self.text[start:] = [json.dumps(_failure(error))]
         self.text.append("}")
 
-    def _value(self, thing: Any, field: dict[str, Any]) -> Any:
-        kind = field.get("as")
+    def _value(self, thing: Any, spec: dict[str, Any]) -> Any:
+        kind = spec.get("as")
         if kind == "id":
             return self._run.handles.id_of(thing)
         if kind == "label":
             return labels.label(thing, thing.value)
-        return accessors.read(self._run, thing, field)
+        return accessors.read(self._run, thing, spec)
 
     def _write_nested(
-        self, thing: Any, field: dict[str, Any], owners: frozenset[str]
+        self,
+        thing: Any,
+        field: fields.Field,
+        trail: tuple[int, ...],
+        owners: frozenset[str],
+        values: dict[str, Any],
     ) -> Generator[bool, None, None]:
-        if field.get("as") == "notes":
+        spec = field.spec
+        if spec.get("as") == "notes":
             yield from self._write_notes(thing)
             return
-        if field.get("as") == "envelopes":
+        if spec.get("as") == "envelopes":
             read = yield from envelopes.read(self._run, thing)
             self.text.append(json.dumps(read, allow_nan=False))
             return
-        found = members.follow(self._run, thing, field["path"])
-        if not hasattr(found, "__len__"):
-            yield from self._write_element(found, field, 0, owners)
+        if "among" in spec and not self._named:
+            self.text.append("null")
             return
+        found = members.follow(self._run, thing, spec["path"])
+        if "shape" not in spec:
+            values[field.key] = yield from self._plain_elements(found, field)
+            self.text.append(json.dumps(values[field.key]))
+        elif "among" in spec:
+            names = enumerate(values[spec["among"]])
+            wanted = [n for n, name in names if name in self._named or name.lower() in self._named]
+            self.text.append("{")
+            for index in wanted:
+                self.text.append(f'{"" if index == wanted[0] else ","}"{index}":')
+                yield from self.write_object(found[index], spec["shape"], trail, owners)
+                yield False
+            self.text.append("}")
+        elif found is None:
+            self.text.append("null")
+        elif hasattr(found, "__len__"):
+            yield from self._write_objects(found, field, trail, owners)
+        else:
+            yield from self.write_object(found, spec["shape"], (*trail, 0), owners)
+
+    def _write_objects(
+        self, found: Any, field: fields.Field, trail: tuple[int, ...], owners: frozenset[str]
+    ) -> Generator[bool, None, None]:
         self.text.append("[")
         # A copy, because the producer may change the list between two slices.
         for position, element in enumerate(list(found), 1):
             if position > 1:
                 self.text.append(",")
-            element = members.follow(self._run, element, field.get("each", ()))
-            yield from self._write_element(element, field, position, owners)
+            element = members.follow(self._run, element, field.spec.get("each", ()))
+            if element is None:
+                self.text.append("null")
+            else:
+                shape = field.spec["shape"]
+                yield from self.write_object(element, shape, (*trail, position), owners)
             yield False
         self.text.append("]")
 
-    def _write_element(
-        self, element: Any, field: dict[str, Any], position: int, owners: frozenset[str]
-    ) -> Generator[bool, None, None]:
-        if element is None:
-            self.text.append("null")
-        elif "shape" in field:
-            yield from self.write_object(element, field["shape"], position, owners)
-        else:
-            self.text.append(json.dumps(members.plain(self._run, element)))
+    def _plain_elements(self, found: Any, field: fields.Field) -> Generator[bool, None, list[Any]]:
+        run, elements, read = self._run, list(found), []
+        get = field.get_each or (lambda element: members.follow(run, element, field.spec["each"]))
+        for start in range(0, len(elements), ELEMENTS_PER_PAUSE):
+            some = elements[start : start + ELEMENTS_PER_PAUSE]
+            read += [members.plain(run, value) for value in map(get, some)]
+            yield False
+        return read
 
     def _write_notes(self, clip: Any) -> Generator[bool, None, None]:
         vector = clip.get_all_notes_extended()

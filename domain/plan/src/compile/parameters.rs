@@ -6,7 +6,7 @@ use setwright_set::{
     Value, property, same_name,
 };
 
-use super::{Planned, Planner};
+use super::{Planned, Planner, require};
 use crate::{Amount, Edit};
 
 impl Planner<'_> {
@@ -17,24 +17,20 @@ impl Planner<'_> {
         else {
             return Ok(None);
         };
-        let parameters = device
-            .parameters
-            .get()
-            .filter(|parameters| parameters.iter().all(|parameter| parameter.details.is_some()));
-        let parameters = parameters.ok_or_else(|| Need::Parameters(object.id.clone()).blocked())?;
-        let fitting = device.parameters_called(name);
+        let unread = |name: &str| Need::Parameter(object.id.clone(), name.to_owned());
+        let parameters = device.parameters.get().ok_or_else(|| unread(name).blocked())?;
+        let mut fitting = device.parameters_called(name);
+        if fitting.is_empty() {
+            let plain = name.trim().to_lowercase();
+            let number = plain.strip_prefix("parameter ").and_then(|text| text.trim().parse().ok());
+            let number = number.filter(|number| (1..=parameters.len()).contains(number));
+            fitting.extend(number.map(|number: usize| number - 1));
+        }
+        let found = fitting.iter().map(|index| &parameters[*index]);
+        require(found.map(|parameter| (parameter.details.is_some(), unread(&parameter.name))))?;
         match fitting[..] {
             [index] => Ok(Some(index)),
-            [] => {
-                let number = name
-                    .trim()
-                    .to_lowercase()
-                    .strip_prefix("parameter ")
-                    .and_then(|number| number.trim().parse::<usize>().ok());
-                Ok(number
-                    .filter(|number| (1..=parameters.len()).contains(number))
-                    .map(|number| number - 1))
-            }
+            [] => Ok(None),
             _ => {
                 let choices: Vec<String> = fitting
                     .iter()
