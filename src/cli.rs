@@ -9,8 +9,8 @@ use setwright_journal::Journal;
 use setwright_set::{Code, Refusal};
 
 use crate::engine::{self, Client};
-use crate::tools::{Answer, Status, critique, measure};
-use crate::{demo, home, install, mcp, progress, replay, saved, standin};
+use crate::tools::{Answer, Status, compare, critique, inspect_file, measure};
+use crate::{demo, home, install, mcp, progress, replay, standin};
 
 const WRONG_USAGE: i32 = 2;
 const MAX_STDIN_BYTES: u64 = 16 << 20;
@@ -65,7 +65,25 @@ enum Command {
         arguments: Option<String>,
     },
     /// Show what is in a saved set, clip, preset or MIDI file
-    Inspect { file: PathBuf },
+    Inspect {
+        file: PathBuf,
+        /// Draw the Arrangement into this file
+        #[arg(long, value_name = "OUT")]
+        png: Option<PathBuf>,
+    },
+    /// Tell what changed from one saved set to another
+    Diff {
+        #[arg(value_name = "A")]
+        before: PathBuf,
+        /// Default: the set that is open in Live
+        #[arg(value_name = "B")]
+        after: Option<PathBuf>,
+    },
+    /// Index folders of projects, presets, samples and MIDI; default: those scanned before
+    Scan {
+        #[arg(value_name = "DIR")]
+        folders: Vec<String>,
+    },
     /// Find what is unfinished or inaudible in a saved set
     Audit {
         file: PathBuf,
@@ -194,9 +212,10 @@ fn execute(command: Command) -> io::Result<Ending> {
                 return Ok(Ending::Exit(WRONG_USAGE));
             }
         },
-        Command::Inspect { file } => refused(
-            saved::summary(&file).map(|summary| Answer::done(vec![summary.to_string()], summary)),
-        ),
+        Command::Inspect { file, png } => refused(inspect_file(&file, png.as_deref())),
+        Command::Diff { before, after: Some(after) } => refused(compare::diff_files(&before, &after)),
+        Command::Diff { before, after: None } => call("read_set", json!({"compare": before.to_string_lossy()}))?,
+        Command::Scan { folders } => call("manage_engine", json!({"action": "scan", "folder": folders.join("\n")}))?,
         Command::Audit { file, expected_bars } => {
             refused(critique::audit_file(&file, expected_bars))
         }

@@ -10,7 +10,6 @@ mod kits;
 mod mcp;
 mod progress;
 mod replay;
-mod saved;
 mod standin;
 mod tools;
 

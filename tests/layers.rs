@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ORDER: [&str; 12] = [
+const ORDER: [&str; 13] = [
     "setwright-music",
     "setwright-set",
     "setwright-dsp",
@@ -14,12 +14,13 @@ const ORDER: [&str; 12] = [
     "setwright-atlas",
     "setwright-plan",
     "setwright-critic",
+    "setwright-archive",
     "setwright-tap",
     "setwright-journal",
     "setwright-actors",
     "setwright",
 ];
-const DOMAIN_CRATES: usize = 7;
+const DOMAIN_CRATES: usize = 9;
 
 fn dependencies() -> Vec<(usize, Vec<String>)> {
     let output = Command::new(env!("CARGO"))

@@ -16,6 +16,7 @@ use tokio::sync::mpsc;
 
 use crate::Actors;
 use crate::analyzer::{Analysis, Analyze};
+use crate::archive::{Enquire, Enquiry};
 use crate::atlas::{self, Consult};
 use crate::bus::BusError;
 use crate::critic::Audit;
@@ -83,6 +84,15 @@ impl Edge {
                 call.actors.atlas.ask(Consult { edge: self.clone(), question }).await?
             },
         )
+        .await
+    }
+
+    pub async fn archive<E: Enquiry>(&self, enquiry: E) -> Result<E::Answer, Refusal> {
+        let request = json!({"archive": E::NAME, "digest": checksum(&enquiry)});
+        self.cross(EventKind::Input, request, async |call: &Call| {
+            let _running = self.cancellable(E::NAME);
+            call.actors.atlas.ask(Enquire { edge: self.clone(), enquiry }).await?
+        })
         .await
     }
 

@@ -5,6 +5,7 @@
 //! would let the bounded queues deadlock.
 
 pub mod analyzer;
+pub mod archive;
 pub mod atlas;
 pub mod bus;
 pub mod critic;
@@ -13,6 +14,7 @@ pub mod jobs;
 pub mod journal;
 pub mod listen;
 pub mod live_bridge;
+pub mod saved;
 pub mod takes;
 pub mod tape;
 pub mod writer;

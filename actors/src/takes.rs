@@ -141,6 +141,10 @@ impl Takes {
         })
     }
 
+    pub fn newest(&self) -> Option<Listen> {
+        self.numbers().into_iter().rev().find_map(|number| self.read(number).ok()?)
+    }
+
     /// Makes the folder of a new listen. Numbers only rise, since the newest folder always stays.
     pub fn begin(&self) -> io::Result<u64> {
         fs::create_dir_all(&self.folder)?;

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use setwright_plan::{Backlog, Claims, Edit, OutcomeKind, Receipt};
 use setwright_set::Id;
 
-use crate::store::{CHANGES, CLAIMS, INTENTS, KEYS, META, PLANS, Transaction, decode};
-use crate::{Change, Head, Intent, JournalError, Key, Look, Prepared, SavedPlan};
+use crate::store::{CHANGES, CLAIMS, FILES, INTENTS, KEYS, META, PLANS, Transaction, decode};
+use crate::{Change, FileNotes, FileWrite, Head, Intent, JournalError, Key, Look, Prepared, SavedPlan};
 
 /// Older ones are forgotten. Keys stay, since forgetting one could let a write happen twice.
 pub const CHANGES_KEPT: u64 = 20_000;
@@ -76,7 +76,7 @@ impl Question for GetChanges {
         let rows = table.range(..self.before)?.rev().take(self.limit);
         rows.map(|row| {
             let change: Change = decode(row?.1.value())?;
-            Ok(if self.with_effects { change } else { Change { effects: Vec::new(), ..change } })
+            Ok(if self.with_effects { change } else { Change { effects: Vec::new(), file: None, ..change } })
         })
         .collect()
     }
@@ -98,6 +98,19 @@ impl Question for GetKey {
 
     fn ask(&self, journal: &Transaction) -> Result<Self::Answer, JournalError> {
         journal.get(KEYS, self.0.as_str())
+    }
+}
+
+/// By the set's real path.
+#[derive(Serialize)]
+pub struct GetFileNotes(pub String);
+
+impl Question for GetFileNotes {
+    type Answer = FileNotes;
+    const NAME: &'static str = "notes on a saved set";
+
+    fn ask(&self, journal: &Transaction) -> Result<FileNotes, JournalError> {
+        Ok(journal.get(FILES, self.0.as_str())?.unwrap_or_default())
     }
 }
 
@@ -232,7 +245,7 @@ impl Question for Begin {
         head.next_change += 1;
         head.unsettled.push(number);
         journal.put(META, "head", &head)?;
-        if !is_current(journal, run)? {
+        if prepared.file.is_none() && !is_current(journal, run)? {
             journal.0.delete_table(CLAIMS)?;
             journal.put(META, "backlog", &Backlog::default())?;
             journal.put(META, "run", run)?;
@@ -253,6 +266,7 @@ impl Question for Begin {
                 .flat_map(|reverting| reverting.changes.clone())
                 .collect(),
             reverted_by: None,
+            file: None,
         };
         journal.put(CHANGES, number, &change)?;
         journal.0.open_table(CHANGES)?.remove(number.saturating_sub(CHANGES_KEPT))?;
@@ -310,6 +324,8 @@ impl Question for Settle {
         if let Some(backlog) = &self.backlog {
             journal.put(META, "backlog", backlog)?;
         }
+        let file = intent.prepared.file.filter(|_| self.receipt.outcome.kind == OutcomeKind::Applied);
+        let file = file.map(|file| note_file(journal, file)).transpose()?;
         match self.receipt.outcome.kind {
             OutcomeKind::Applied => mark_reverted(journal, &change.reverts, self.number)?,
             OutcomeKind::Refused | OutcomeKind::Failed => {
@@ -324,10 +340,25 @@ impl Question for Settle {
                 receipt: self.receipt.clone(),
                 effects: self.effects.clone(),
                 tracks: self.tracks.clone(),
+                file,
                 ..change
             },
         )
     }
+}
+
+/// The claims move from the change to the file.
+fn note_file(journal: &Transaction, mut file: FileWrite) -> Result<FileWrite, JournalError> {
+    let mut notes = GetFileNotes(file.target.clone()).ask(journal)?;
+    if file.source != file.target {
+        let copy = Some((file.target.clone(), file.named_digest.clone()));
+        let original = GetFileNotes(file.source.clone()).ask(journal)?;
+        journal.put(FILES, file.source.as_str(), &FileNotes { copy, ..original })?;
+        notes = FileNotes { is_copy: true, ..FileNotes::default() };
+    }
+    (notes.written, notes.claims) = (Some(file.after.clone()), std::mem::take(&mut file.claims));
+    journal.put(FILES, file.target.as_str(), &notes)?;
+    Ok(file)
 }
 
 /// Down a chain of reverts of reverts, every other change comes back into force.

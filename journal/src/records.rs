@@ -1,7 +1,8 @@
 //! What the journal holds. These types, and those inside them, are the stored format.
 
 use serde::{Deserialize, Serialize};
-use setwright_plan::{Backlog, Conflict, Edit, Plan, Receipt};
+use setwright_als::edit::Splice;
+use setwright_plan::{Backlog, Claims, Conflict, Edit, Plan, Receipt};
 use setwright_set::{Id, Scope, Set, Version};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +30,37 @@ pub struct Change {
     pub reverts: Vec<u64>,
     /// The revert that took it back, unless that was reverted in turn.
     pub reverted_by: Option<u64>,
+    /// For a change to a saved set, which has no `effects`.
+    #[serde(default)]
+    pub file: Option<FileWrite>,
+}
+
+/// Digests are of a set's XML.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileWrite {
+    /// The set that was named, the one that is read, and the one that is written.
+    pub named: String,
+    pub source: String,
+    pub target: String,
+    pub overwrite: bool,
+    /// Of the named file's bytes.
+    pub named_digest: String,
+    pub before: String,
+    pub after: String,
+    /// What takes it back.
+    pub splices: Vec<Splice>,
+    pub claims: Claims,
+}
+
+/// What is known about a saved set that Setwright has edited, or has edited a copy of.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FileNotes {
+    /// Its copy, and the digest of its own bytes when that was made.
+    pub copy: Option<(String, String)>,
+    pub is_copy: bool,
+    /// The digest of its XML as Setwright last wrote it.
+    pub written: Option<String>,
+    pub claims: Claims,
 }
 
 /// A plan, with what is needed to apply it later.
@@ -38,6 +70,8 @@ pub struct Prepared {
     pub tool: String,
     pub plan: Plan,
     pub reverting: Option<Reverting>,
+    #[serde(default)]
+    pub file: Option<FileWrite>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -28,6 +28,7 @@ pub(crate) type Named = TableDefinition<'static, &'static str, &'static [u8]>;
 pub(crate) const META: Named = TableDefinition::new("meta");
 pub(crate) const KEYS: Named = TableDefinition::new("keys");
 pub(crate) const CLAIMS: Named = TableDefinition::new("claims");
+pub(crate) const FILES: Named = TableDefinition::new("files");
 pub(crate) const CHANGES: Numbered = TableDefinition::new("changes");
 pub(crate) const INTENTS: Numbered = TableDefinition::new("intents");
 pub(crate) const PLANS: Numbered = TableDefinition::new("plans");

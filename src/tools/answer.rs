@@ -72,6 +72,7 @@ pub fn receipt_lines(receipt: &Receipt) -> Vec<String> {
         .map_or(String::new(), |source| format!(" (data_source={source})"));
     let mut lines =
         vec![format!("outcome={}{headline}", outcome.kind), format!("{}{source}", receipt.message)];
+    lines.extend(receipt.file.iter().map(|file| format!("file: {file}")));
     lines.extend(outcome.next_step.iter().map(|step| format!("next: {step}")));
     lines.extend(receipt.conflicts.iter().map(|conflict| {
         format!(

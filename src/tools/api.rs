@@ -89,8 +89,10 @@ pub struct CallApi {
     value: Option<String>,
     /// For call: a JSON array. An object of Live's is {"target": address, "member": path}.
     arguments: Option<String>,
-    #[serde(flatten)]
-    commit: Commit,
+    /// true writes; otherwise this is a preview that returns a plan id.
+    apply: Option<bool>,
+    /// Any unique text, so that a repeated call writes once.
+    key: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -170,7 +172,8 @@ impl Arguments for CallApi {
                 }
             }
         };
-        write::<Self>(context, Source::Steps(vec![vec![request]]), &self.commit).await
+        let commit = Commit { apply: self.apply, key: self.key.clone(), ..Commit::default() };
+        write::<Self>(context, Source::Steps(vec![vec![request]]), &commit).await
     }
 }
 

@@ -14,8 +14,6 @@ pub const MAX_ITEMS: usize = 2000;
 /// Names from the interface that this release refuses, with what to do instead.
 const NOT_OFFERED: &[(&str, &str)] = &[
     ("set_file", "This tool does not work on a saved set: open the set in Live."),
-    ("compare", "Read the two with read_set."),
-    ("move", "Give a `plan` or `steps`."),
 ];
 
 /// Everything inline, one type a field, and none of the keywords that some client rejects.
@@ -61,7 +59,9 @@ pub fn checked(tool: &Tool, arguments: Value) -> Result<Value, Refusal> {
 pub fn with_absolute_paths(mut arguments: Value) -> Value {
     for (key, value) in arguments.as_object_mut().into_iter().flatten() {
         *value = match (key.as_str(), value.take()) {
-            ("set_file" | "folder", Value::String(path)) => json!(absolute(&path, true)),
+            ("set_file" | "compare" | "folder", Value::String(paths)) => json!(
+                paths.lines().filter(|path| !path.trim().is_empty()).map(|path| absolute(path, true)).collect::<Vec<_>>().join("\n")
+            ),
             // These may be names as well, which are left alone.
             ("sound" | "file" | "reference" | "like", Value::String(paths)) => json!(
                 paths.lines().map(|path| absolute(path, false)).collect::<Vec<_>>().join("\n")
@@ -163,7 +163,7 @@ fn conform(value: Value, schema: &Value, place: &str) -> Result<Value, Refusal> 
                 Ok(Value::String(value.to_string()))
             }
             Value::Array(items)
-                if ["sound", "change", "points"].contains(&place)
+                if ["sound", "change", "points", "folder"].contains(&place)
                     && items.iter().all(Value::is_string) =>
             {
                 Ok(json!(

@@ -9,15 +9,14 @@ use serde_json::json;
 use setwright_actors::Edge;
 use setwright_actors::critic::Audit;
 use setwright_actors::live_bridge::{Live, Snapshot};
+use setwright_actors::saved::{self, Saved};
 use setwright_actors::writer::Propose;
 use setwright_critic::{Finding, Kind, Options, Report};
 use setwright_set::{Code, ObjectKind, Pick, Refusal, Scope, Set};
 
 use super::look::note_first_look;
-use super::read::load;
 use super::writes::given;
 use super::{Access, Answer, Arguments, Context};
-use crate::saved::{self, Saved};
 
 const MAX_BARS: f64 = 100_000.0;
 /// For the findings of a reply without a focus, which so stays under 1,500 tokens.
@@ -25,7 +24,7 @@ const OVERVIEW_BYTES: usize = 4500;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct CritiqueSet {
-    /// Default: everything. One track or group, or one kind of finding: track_gap, role_gap, empty_track, no_clips, length_mismatch, missing_sample, silent_track.
+    /// Default: everything. One track or group, or one kind of finding: track_gap, role_gap, empty_track, no_clips, length_mismatch, missing_sample, silent_track, structure.
     focus: Option<String>,
     /// How many bars the song is meant to have; default: judged by its locators.
     expected_bars: Option<f64>,
@@ -45,13 +44,13 @@ impl Arguments for CritiqueSet {
         let edge = &context.edge;
         check_bars(self.expected_bars)?;
         let file = given(&self.set_file);
-        let (set, identity, mut warnings) = match &file {
+        let (set, identity, mut warnings, breaches) = match &file {
             Some(path) => {
-                only_sets(load(edge, path).await?).map(|saved| (saved.set, None, saved.warnings))?
+                only_sets(saved::read(edge, path).await?).map(|saved| (saved.set, None, saved.warnings, saved.breaches))?
             }
             None => read_open_set(edge)
                 .await
-                .map(|snapshot| (snapshot.set, Some(snapshot.identity), Vec::new()))?,
+                .map(|snapshot| (snapshot.set, Some(snapshot.identity), Vec::new(), Vec::new()))?,
         };
         let (kind, track) = focus(&set, given(&self.focus).as_deref())?;
         let room = if kind.is_none() && track.is_none() { OVERVIEW_BYTES } else { usize::MAX };
@@ -63,7 +62,7 @@ impl Arguments for CritiqueSet {
             .await;
         let (set, options) = (
             Arc::new(set),
-            Options { expected_bars: self.expected_bars, missing_samples: Some(missing) },
+            Options { expected_bars: self.expected_bars, missing_samples: Some(missing), breaches },
         );
         edge.progress("auditing");
         let mut report = edge.audit(Audit { set: Arc::clone(&set), options, track }).await?;
@@ -99,10 +98,10 @@ async fn read_open_set(edge: &Edge) -> Result<Snapshot, Refusal> {
 /// `setwright audit`.
 pub fn audit_file(path: &Path, expected_bars: Option<f64>) -> Result<Answer, Refusal> {
     check_bars(expected_bars)?;
-    let Saved { set, warnings, .. } = only_sets(saved::load(path)?)?;
+    let Saved { set, warnings, breaches, .. } = only_sets(saved::load(path)?)?;
     let missing = saved::missing(set.samples(), std::path::absolute(path).ok().as_deref());
     Ok(answer(
-        &setwright_critic::audit(&set, &Options { expected_bars, missing_samples: Some(missing) }),
+        &setwright_critic::audit(&set, &Options { expected_bars, missing_samples: Some(missing), breaches }),
         &[],
         "file",
         &warnings,

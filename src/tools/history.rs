@@ -42,6 +42,7 @@ struct Entry<'a> {
     tool: &'a str,
     unix_time: u64,
     message: &'a str,
+    file: Option<&'a str>,
     edits: &'a [Line],
     conflicts: &'a [Conflict],
     reverts: Option<String>,
@@ -122,6 +123,7 @@ fn entry(change: &Change) -> Entry<'_> {
         tool: &change.tool,
         unix_time: change.unix_time,
         message: &change.receipt.message,
+        file: change.receipt.file.as_deref(),
         edits: &change.receipt.edits,
         conflicts: &change.receipt.conflicts,
         reverts: (!change.reverts.is_empty()).then(|| change_ids(&change.reverts)),
@@ -146,6 +148,7 @@ fn line(change: &Change, now: u64) -> String {
             format!("reverts {}", change_ids(&change.reverts))
         },
     ];
+    facts.extend(receipt.file.iter().map(|file| format!("in {file}")));
     facts.extend(change.reverted_by.map(|number| format!("reverted by {}", change_id(number))));
     let mut edits: Vec<String> =
         receipt.edits.iter().take(EDITS_SHOWN).map(ToString::to_string).collect();

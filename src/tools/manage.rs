@@ -1,10 +1,12 @@
-//! `manage_engine`: profiles of released records, and cancelling long jobs.
+//! `manage_engine`: scanning the archive, profiles of released records, and cancelling long jobs.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 use setwright_actors::Edge;
 use setwright_actors::analyzer::{BuildProfile, ListProfiles, ReadProfile, SavedProfile};
+use setwright_actors::archive::{Scan, Scanned};
+use setwright_actors::atlas::Remember;
 use setwright_dsp::FrequencyRange;
 use setwright_dsp::bands::BANDS;
 use setwright_dsp::reference::Spread;
@@ -23,25 +25,28 @@ pub struct ManageEngine {
     action: Action,
     /// Of the profile; default: the folder's.
     name: Option<String>,
-    /// Released records. Without it, the named profile is shown, or all are listed.
+    /// scan: folders, one to a line; default those scanned before. profile: released records; without it, profiles are shown.
     folder: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
+    Scan,
     Profile,
     Cancel,
 }
 
 impl Arguments for ManageEngine {
     const NAME: &'static str = "manage_engine";
-    const DESCRIPTION: &'static str = "profile: measure a folder of records into a named profile, to give as `reference`. cancel: stop the long jobs that are running. Acts at once.";
+    const DESCRIPTION: &'static str = "scan: index folders of sets, presets, samples and MIDI for ask_archive, reading only what changed. profile: measure a folder of records into a named profile, to give as `reference`. cancel: stop the long jobs that are running. Acts at once.";
     const ACCESS: Access = Access::Adds;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
         let edge = &context.edge;
         match (self.action, given(&self.name), given(&self.folder)) {
+            (Action::Scan, None, folders) => scan(edge, &folders.unwrap_or_default()).await,
+            (Action::Scan, Some(_), _) => Err(Refusal::invalid("scan takes no `name`").then("Give the path as `folder`.")),
             (Action::Cancel, None, None) => Ok(cancel(edge).await),
             (Action::Cancel, ..) => Err(Refusal::invalid("cancel takes no `name` or `folder`")
                 .then("Leave them out: it stops every long job.")),
@@ -52,6 +57,23 @@ impl Arguments for ManageEngine {
             (Action::Profile, None, None) => list(edge).await,
         }
     }
+}
+
+async fn scan(edge: &Edge, folders: &str) -> Result<Answer, Refusal> {
+    let scanned = edge.archive(Scan(folders.lines().map(str::to_owned).collect())).await?;
+    let Scanned { read, unchanged, forgotten, projects, sets, presets, midi_files, samples, unreadable, folders } = &scanned;
+    if presets + samples > 0 {
+        // find_sounds then covers them too; a folder that is away is not its concern.
+        let _ = edge.atlas(Remember(folders.clone())).await;
+    }
+    let mut lines = vec![
+        format!("projects={projects} sets={sets} presets={presets} midi_files={midi_files} samples={samples} unreadable={} data_source=archive", unreadable.len()),
+        format!("this scan read {read} files, found {unchanged} unchanged and forgot {forgotten} that are gone, in {}", folders.join(", ")),
+    ];
+    lines.extend(unreadable.iter().map(|each| format!("unreadable: {}: {}", each.file, each.reason)));
+    let mut answer = Answer::done(lines, &scanned);
+    answer.json["data_source"] = json!("archive");
+    Ok(answer)
 }
 
 async fn cancel(edge: &Edge) -> Answer {

@@ -2,8 +2,12 @@
 
 mod answer;
 mod api;
+mod archive;
 mod arguments;
+mod arrangement;
 mod automation;
+mod chain;
+pub mod compare;
 pub mod critique;
 mod export;
 pub mod guide;
@@ -34,6 +38,7 @@ use setwright_actors::bus::Gauge;
 use setwright_set::Refusal;
 
 pub use answer::{Answer, Status};
+pub use arrangement::inspect_file;
 pub use arguments::{checked, with_absolute_paths};
 pub use writes::interrupted;
 
@@ -74,6 +79,7 @@ pub const TOOLS: &[Tool] = &[
     tool::<history::ListChanges>(),
     tool::<critique::CritiqueSet>(),
     tool::<sounds::FindSounds>(),
+    tool::<archive::AskArchive>(),
     tool::<measure::MeasureAudio>(),
     tool::<guide::ReadGuide>(),
     tool::<writes::CreateObjects>(),

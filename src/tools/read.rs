@@ -1,31 +1,35 @@
 //! `read_set`.
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use setwright_actors::Edge;
 use setwright_actors::live_bridge::{Live, Snapshot};
-use setwright_plan::read_automation;
-use setwright_set::{Refusal, Scope, Set};
+use setwright_actors::saved;
+use setwright_plan::saved::answering;
+use setwright_plan::{automatable, read_automation};
+use setwright_set::{Blocked, Refusal, Scope, Set};
 
 use super::look::note_first_look;
 use super::views::{View, view};
 use super::writes::given;
-use super::{Access, Answer, Arguments, Context};
-use crate::saved::{self, Saved};
+use super::{Access, Answer, Arguments, Context, arrangement, compare};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadSet {
     /// Default: the outline. A track ("Bass", "track 3", "return A", "main"), clip ("Bass/scene 2", "Bass/bar 33"), device ("Bass/EQ Eight", "Drums/Kit/Snare/Simpler"), "scene 2", "selected" or an @id.
     target: Option<String>,
-    /// Reads the automation of this parameter, as "volume" or "Auto Filter/Frequency", in a clip or a track's lane.
+    /// Reads the automation of this parameter, as "volume" or "Auto Filter/Frequency", in a clip or a track's lane. "all" lists what can be automated.
     parameter: Option<String>,
     /// With `parameter`, as "bars 25-32".
     range: Option<String>,
     /// A saved set, clip, preset or MIDI file to read instead of the open set.
     set_file: Option<String>,
+    /// A saved set: tells what has changed from it to the open set, or to `set_file`.
+    compare: Option<String>,
+    /// true adds a picture of the Arrangement to the outline.
+    picture: Option<bool>,
     /// Continues a long reply, of any tool.
     #[expect(dead_code, reason = "the front serves pages before a tool runs")]
     cursor: Option<String>,
@@ -37,65 +41,54 @@ impl Arguments for ReadSet {
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
-        let (edge, target) = (&context.edge, given(&self.target));
-        let target = target.as_deref().unwrap_or("song");
-        if let Some(parameter) = given(&self.parameter) {
-            if given(&self.set_file).is_some() {
-                return Err(Refusal::unsupported("automation is read in the open set only")
-                    .then("Leave `set_file` out."));
-            }
-            return automation(edge, target, &parameter, given(&self.range).as_deref()).await;
-        }
-        if given(&self.range).is_some() {
+        let (edge, target, set_file) = (&context.edge, given(&self.target), given(&self.set_file));
+        let (parameter, range) = (given(&self.parameter), given(&self.range));
+        let has_picture = self.picture == Some(true);
+        if range.is_some() && parameter.is_none() {
             return Err(Refusal::invalid("`range` goes with `parameter`").then("Leave it out."));
         }
-        let show = |set: &Set| view(set, &set.resolve_object(target)?);
-        if let Some(path) = given(&self.set_file) {
-            let saved = load(edge, &path).await?;
-            return Ok(answer(
-                show(&saved.set).map_err(|blocked| blocked.unmet(&saved.set))?,
-                "file",
-                &saved.warnings,
-            ));
+        if [parameter.is_some(), given(&self.compare).is_some(), has_picture].iter().filter(|is_asked| **is_asked).count() > 1 {
+            return Err(Refusal::invalid("`parameter`, `compare` and `picture` are three different readings").then("Ask for one at a time."));
         }
-        let mut scope = if target == "song" { Scope::overview() } else { Scope::default() };
+        if let Some(earlier) = given(&self.compare) {
+            return compare::against(edge, &earlier, set_file, target.as_deref()).await;
+        }
+        let target = target.as_deref().unwrap_or("song");
+        let show = |context: &setwright_plan::Context| match &parameter {
+            Some(parameter) => automation(context, target, parameter, range.as_deref()),
+            None => view(context.set, &context.set.resolve_object(target)?),
+        };
+        let picture = |set: &Set, name: &str| has_picture.then(|| arrangement::picture(set, name));
+        if let Some(path) = set_file {
+            let saved = saved::read(edge, &path).await?;
+            let picture = picture(&saved.set, &Path::new(&path).file_stem().unwrap_or_default().to_string_lossy());
+            return Ok(Answer { picture, ..answer(answering(&saved.set, show)?, "file", &saved.warnings) });
+        }
+        let mut scope = if target == "song" || has_picture { Scope::overview() } else { Scope::default() };
         scope.expect(target, true);
-        let (view, snapshot) =
-            Live(edge).read_for(scope, |snapshot, _| show(&snapshot.set)).await?;
+        let read = |Snapshot { set, identity, .. }: &Snapshot, found: &[_]| {
+            show(&setwright_plan::Context { set, version: identity.live, id_prefix: "", found })
+        };
+        let (view, snapshot) = Live(edge).read_for(scope, read).await?;
         note_first_look(edge, &snapshot.identity.run).await;
-        Ok(answer(view, snapshot.identity.data_source(), &[]))
+        Ok(Answer { picture: picture(&snapshot.set, "The open set"), ..answer(view, snapshot.identity.data_source(), &[]) })
     }
 }
 
-async fn automation(
-    edge: &Edge,
-    target: &str,
-    parameter: &str,
-    range: Option<&str>,
-) -> Result<Answer, Refusal> {
-    let mut scope = Scope::default();
-    scope.expect(target, true);
-    let read = |Snapshot { set, identity, .. }: &Snapshot, found: &[_]| {
-        read_automation(
-            &setwright_plan::Context { set, version: identity.live, id_prefix: "", found },
-            target,
-            parameter,
-            range,
-        )
-    };
-    let (reading, snapshot) = Live(edge).read_for(scope, read).await?;
+fn automation(context: &setwright_plan::Context, target: &str, parameter: &str, range: Option<&str>) -> Result<View, Blocked> {
+    if ["all", "*"].contains(&parameter.trim()) {
+        let all = automatable(context, target)?;
+        let rows = all.iter().map(|each| format!("{}: {}{}", each.parameter, each.value, if each.is_automated { " (automated)" } else { "" }));
+        let lines = [format!("can be automated ({}):", all.len())].into_iter().chain(rows).collect();
+        return Ok(View { lines, json: json!({"parameters": all}) });
+    }
+    let reading = read_automation(context, target, parameter, range)?;
     let state = if reading.is_automated { reading.kind } else { "no automation" };
     let lines = vec![
         format!("{}, {}: {state}; {}", reading.parameter, reading.range, reading.method),
         reading.points.clone(),
     ];
-    Ok(answer(View { lines, json: json!(reading) }, snapshot.identity.data_source(), &[]))
-}
-
-pub async fn load(edge: &Edge, path: &str) -> Result<Saved, Refusal> {
-    edge.progress("reading the file");
-    let file = PathBuf::from(path);
-    edge.input(json!({"file": path}), move || saved::load(&file)).await
+    Ok(View { lines, json: json!(reading) })
 }
 
 fn answer(View { mut lines, mut json }: View, data_source: &str, warnings: &[String]) -> Answer {

@@ -154,7 +154,7 @@ fn line(hit: &Hit, distance: Option<f64>) -> String {
 pub struct LoadSound {
     /// A track, a rack or its chain, a pad ("Drums/Drum Rack/C1") or a device; for a sample also a clip's place.
     target: String,
-    /// One of Live's devices by name, a hit's `sound`, or a file's full path. A folder, or paths one to a line, become a Drum Rack.
+    /// One of Live's devices by name, a hit's `sound`, or a file's full path. A folder, or paths one to a line, become a Drum Rack. "chain:vocal" or "chain:PROJECT#TRACK" brings effects from the archive.
     sound: String,
     /// With a device as target. Default after, or inside a rack; an instrument replaces an instrument.
     place: Option<Place>,
@@ -186,7 +186,7 @@ impl Requests for LoadSound {
         });
         Ok(vec![Request::Load {
             target: self.target.clone(),
-            what: loading::resolve(edge, &self.sound).await?,
+            what: loading::resolve(edge, &self.sound, given(&self.commit.set_file)).await?,
             placing,
         }])
     }

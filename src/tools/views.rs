@@ -231,6 +231,10 @@ fn locator_row(set: &Set, id: &Id, time: Beats) -> View {
     let mut view = row(set, &ObjectKind::Locator.with(id), "locator");
     let position = set.meter_map().format_position(time);
     view.say("at", &position, position.as_str());
+    // Live's API does not show the tempo's automation.
+    if let Some(seconds) = set.seconds_at(time).filter(|_| set.is_saved()) {
+        view.say("computed_seconds", format!("{seconds:.2} s, computed"), seconds);
+    }
     view
 }
 

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use setwright_actors::Edge;
 use setwright_actors::bus::BusError;
-use setwright_actors::writer::{Source, Write};
+use setwright_actors::writer::{Destination, Source, Write};
 use setwright_journal::Key;
 use setwright_plan::{Amount, NewKind, OutcomeKind, Receipt, Request};
 use setwright_set::{Code, Refusal};
@@ -15,12 +15,25 @@ use super::{Access, Answer, Arguments, Context};
 const MAX_KEY_BYTES: usize = 200;
 const MAX_REVERTED: usize = 100;
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Clone, Default, Deserialize, JsonSchema)]
 pub struct Commit {
     /// true writes; otherwise this is a preview that returns a plan id.
     pub apply: Option<bool>,
     /// Any unique text. Repeating a call with its key returns the first result and writes nothing.
     pub key: Option<String>,
+    /// A saved set to edit instead; a copy beside it is written.
+    pub set_file: Option<String>,
+    /// true writes `set_file` itself, after a backup.
+    pub overwrite: Option<bool>,
+}
+
+impl Commit {
+    fn destination(&self) -> Result<Option<Destination>, Refusal> {
+        match (given(&self.set_file), self.overwrite == Some(true)) {
+            (None, true) => Err(Refusal::invalid("`overwrite` goes with `set_file`").then("Leave it out.")),
+            (path, overwrite) => Ok(path.map(|path| Destination { path, overwrite })),
+        }
+    }
 }
 
 /// A tool whose arguments are requests, and which can so be a step of `apply_plan`.
@@ -326,8 +339,9 @@ pub(super) async fn write<A: Arguments>(
     source: Source,
     commit: &Commit,
 ) -> Result<Answer, Refusal> {
+    let destination = commit.destination()?;
     let key = given(&commit.key).map(|text| {
-        let content = serde_json::to_vec(&source).unwrap_or_default();
+        let content = serde_json::to_vec(&(&source, &destination)).unwrap_or_default();
         Key {
             text,
             content: format!("{} {} {:08x}", A::NAME, content.len(), crc32fast::hash(&content)),
@@ -340,7 +354,7 @@ pub(super) async fn write<A: Arguments>(
         ));
     }
     let apply = commit.apply == Some(true);
-    let written = context.edge.write(Write { tool: A::NAME.to_owned(), source, apply, key }).await;
+    let written = context.edge.write(Write { tool: A::NAME.to_owned(), source, apply, key, destination }).await;
     Ok(written.unwrap_or_else(|error| interrupted(error, apply)).into())
 }
 

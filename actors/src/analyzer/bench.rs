@@ -37,6 +37,11 @@ impl Bench {
         Bench { home: home.to_owned(), caches, edge, last_report: Mutex::default() }
     }
 
+    /// For a long job of another actor's.
+    pub(crate) fn for_call(home: &Path, edge: Edge) -> Bench {
+        Bench::new(home, Arc::default(), Some(edge))
+    }
+
     /// For a command that runs without an engine.
     pub fn alone(home: &Path) -> Bench {
         Bench::new(home, Arc::default(), None)

@@ -3,6 +3,7 @@
 mod bench;
 mod download;
 mod files;
+mod levels;
 mod likeness;
 mod measure;
 pub mod pack;
@@ -26,6 +27,7 @@ use tokio::sync::oneshot;
 pub use bench::Bench;
 pub use download::is_url;
 pub use files::hear_start;
+pub use levels::LatestLevels;
 pub use likeness::RankByLikeness;
 pub use measure::{CheckReference, Heard, Length, Measure, Measured, Referenced};
 pub use profiles::{BuildProfile, ListProfiles, ReadProfile, SavedProfile};

@@ -1,4 +1,5 @@
 //! The AtlasIndex actor: what the producer has to load, in Live's browser and in folders on disk.
+//! It also owns the [`Archive`] of their old sets.
 //!
 //! It looks at Live only when asked, and reads its file at the first question.
 
@@ -13,6 +14,7 @@ mod supply;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::FutureExt;
@@ -26,6 +28,7 @@ pub use find::{Find, Found, Hit};
 pub use look_up::{HasNative, Locate, LookUp};
 
 use crate::Edge;
+use crate::archive::Archive;
 use crate::bus::{Mailbox, Serve, Service};
 use crate::live_bridge::LiveBridge;
 use crate::live_bridge::browser::{Browser, ROOTS};
@@ -39,6 +42,7 @@ pub struct AtlasIndex {
     home: PathBuf,
     bridge: Mailbox<LiveBridge>,
     atlas: Rc<Mutex<Option<Atlas>>>,
+    pub(crate) archive: Arc<Archive>,
 }
 
 /// What can be asked of the atlas. The question and its answer are all that is recorded.
@@ -72,14 +76,15 @@ pub struct Visit<'a> {
 
 impl AtlasIndex {
     pub fn new(home: &Path, bridge: Mailbox<LiveBridge>) -> AtlasIndex {
-        AtlasIndex { home: home.to_owned(), bridge, atlas: Rc::default() }
+        AtlasIndex { home: home.to_owned(), bridge, atlas: Rc::default(), archive: Arc::new(Archive::new(home)) }
     }
 }
 
 impl Service for AtlasIndex {
     const NAME: &'static str = "AtlasIndex";
     const CAPACITY: usize = 16;
-    const IS_SERIAL: bool = true;
+    /// A scan must not hold up a search. Questions to the atlas take turns at its lock.
+    const IS_SERIAL: bool = false;
 }
 
 impl<Q: Question> Serve<Consult<Q>> for AtlasIndex {
@@ -104,6 +109,19 @@ impl<Q: Question> Serve<Consult<Q>> for AtlasIndex {
             answer
         }
         .boxed_local()
+    }
+}
+
+/// Adds folders to those that searches cover.
+#[derive(Serialize)]
+pub struct Remember(pub Vec<String>);
+
+impl Question for Remember {
+    const NAME: &'static str = "remember";
+    type Answer = ();
+
+    async fn answer(self, visit: &mut Visit<'_>) -> Result<(), Refusal> {
+        self.0.iter().try_for_each(|folder| disk::remember(&mut visit.atlas.disk, folder).map(drop))
     }
 }
 

@@ -166,7 +166,7 @@ impl Hear {
             run: first.identity.run.clone(),
             after_change: head.next_change.checked_sub(1).filter(|number| *number > 0),
             tempo: Some(programme.tempo),
-            mixer: mixer::strips(&without_listeners(first.set.clone())),
+            mixer: mixer_state(&first.set),
         };
         Ok((programme, first, state))
     }
@@ -300,4 +300,9 @@ async fn unix_seconds(edge: &Edge) -> u64 {
 fn tag() -> String {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     format!("l{:x}", now.as_millis())
+}
+
+/// The mix as a listen records it, which leaves out what listening itself has added.
+pub(crate) fn mixer_state(set: &setwright_set::Set) -> Vec<crate::takes::Strip> {
+    mixer::strips(&without_listeners(set.clone()))
 }

@@ -198,7 +198,7 @@ impl Lowering<'_> {
 
     fn dial(&mut self, device: &Device) {
         for edit in &self.plan.edits {
-            let Edit::Dial { device: id, name, text } = edit else { continue };
+            let Edit::Dial { device: id, name, text, is_optional } = edit else { continue };
             if *id != device.id {
                 continue;
             }
@@ -209,7 +209,8 @@ impl Lowering<'_> {
                 .step("dial")
                 .with("names", parameter_names(&device.class, name))
                 .with("text", text)
-                .with("is_bare", is_bare);
+                .with("is_bare", is_bare)
+.with("optional", is_optional);
             // JSON has no infinity.
             self.push(
                 step.with("number", wanted.map(|wanted| wanted.number.clamp(-1e12, 1e12)))

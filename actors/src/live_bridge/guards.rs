@@ -55,7 +55,7 @@ impl Guards<'_> {
                 Call::Require(on, member, value) => Some(Member::of(on, member).check(value)),
                 _ => None,
             })),
-            Edit::Dial { .. } => {}
+            Edit::Dial { .. } | Edit::Relink { .. } => {}
             Edit::Add { thing: Thing::Track { .. }, .. } => self.track_list(),
             Edit::Add { thing: Thing::Scene { .. }, .. } => {}
             Edit::Add { thing: Thing::Locator(_), .. } => self.locators(),

@@ -102,6 +102,8 @@ impl Lowering<'_> {
             Edit::Act(act) => self.act(act),
             // It was set as its device was loaded.
             Edit::Dial { .. } => {}
+            // The planner makes none for the open set.
+            Edit::Relink { .. } => {}
             Edit::Move { clip, to, .. } => self.move_clip(clip, to),
             Edit::Add { thing, origin } => {
                 self.add(thing, origin);

@@ -41,6 +41,10 @@ pub(super) async fn settle_up(edge: &Edge) -> Result<Head, Refusal> {
         if let (Some(intent), Some(change)) =
             (edge.journal(GetIntent(number)).await?, edge.journal(GetChange(number)).await?)
         {
+            if intent.prepared.file.is_some() {
+                super::file::settle(edge, &intent, change.receipt).await;
+                continue;
+            }
             let end = Live(edge).ask_after(&intent.batch, &intent.prepared.run).await;
             conclude(edge, &intent, end, change.receipt).await;
         }

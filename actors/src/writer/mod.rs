@@ -1,6 +1,7 @@
 //! The Writer actor. It does one job at a time, which is what orders the writes of all clients.
 
 mod conclude;
+mod file;
 mod meters;
 mod playback;
 mod prepare;
@@ -11,6 +12,7 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
 pub use conclude::SettleUp;
+pub use file::Destination;
 pub use playback::{Action, Control};
 pub use prepare::Source;
 pub use proposals::Propose;

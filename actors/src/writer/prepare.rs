@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use setwright_critic::moves::Move;
 use setwright_journal::questions::{GetBacklog, GetChange, GetPlan};
-use setwright_journal::{Change, Head, Prepared, Reverting};
+use setwright_journal::{Change, Head, Prepared, Reverting, SavedPlan};
 use setwright_plan::{
     Conflict, Context, Edit, Means, OutcomeKind, Plan, Request, Revert, Supplies, Wants, compile,
     revert,
@@ -13,12 +14,17 @@ use setwright_set::{Code, Refusal, Scope, Version, property};
 
 use super::{change_id, plan_id};
 use crate::Edge;
+use crate::analyzer::LatestLevels;
+use crate::listen::mixer_state;
 use crate::live_bridge::{Live, Snapshot};
+
+const AGAIN: &str = "Preview the change again.";
 
 #[derive(Clone, Debug, Serialize)]
 pub enum Source {
     /// The requests of one or more tool calls.
     Steps(Vec<Vec<Request>>),
+    Move(Move),
     Plan(u64),
     Revert(Vec<u64>),
 }
@@ -37,6 +43,7 @@ pub(super) async fn prepare(
 ) -> Result<(Prepared, Snapshot), Refusal> {
     let (prepared, mut snapshot) = match source {
         Source::Steps(steps) => from_steps(edge, tool, steps, head).await?,
+        Source::Move(chore) => from_move(edge, chore, head).await?,
         Source::Plan(number) => from_saved(edge, *number).await?,
         Source::Revert(numbers) => from_changes(edge, tool, numbers).await?,
     };
@@ -74,26 +81,49 @@ async fn from_steps(
             tool: tool.to_owned(),
             plan,
             reverting: None,
+file: None,
         },
         snapshot,
     ))
 }
 
-async fn from_saved(edge: &Edge, number: u64) -> Result<(Prepared, Snapshot), Refusal> {
-    const AGAIN: &str = "Preview the change again.";
+async fn from_move(edge: &Edge, chore: &Move, head: &Head) -> Result<(Prepared, Snapshot), Refusal> {
+    let heard = match chore.uses_levels() {
+        true => edge.analyze(LatestLevels { run: Live(edge).identify().await?.run }).await?,
+        false => None,
+    };
+    let id_prefix = id_prefix(head, 0);
+    let plan = |Snapshot { set, identity, .. }: &Snapshot, found: &[_]| {
+        // Levels that were heard through another mix say nothing about this one.
+        let levels = heard.as_ref().filter(|(_, mixer)| *mixer == mixer_state(set));
+        let steps = [chore.requests(set, levels.map(|(levels, _)| levels))?];
+        compile(&steps, &Context { set, version: identity.live, id_prefix: &id_prefix, found })
+    };
+    let (plan, snapshot) = Live(edge).read_for(Scope::overview().with_notes(), plan).await?;
+    let (run, tool) = (snapshot.identity.run.clone(), chore.name.clone());
+    Ok((Prepared { run, tool, plan, reverting: None, file: None }, snapshot))
+}
+
+/// A stored plan that has not been applied.
+pub(super) async fn unused_plan(edge: &Edge, number: u64) -> Result<SavedPlan, Refusal> {
     let id = plan_id(number);
     let saved = edge.journal(GetPlan(number)).await?;
-    let saved = saved.ok_or_else(|| {
-        Refusal::new(Code::NotFound, format!("there is no plan {id}")).then(AGAIN)
-    })?;
+    let saved = saved.ok_or_else(|| Refusal::new(Code::NotFound, format!("there is no plan {id}")).then(AGAIN))?;
     if let Some(change) = saved.used_by {
         let message = format!("plan {id} was already used, by change {}", change_id(change));
         return Err(Refusal::new(Code::Stale, message)
             .then("list_changes shows how that ended. To do it once more, preview it again."));
     }
-    let stale = |why: String| {
-        Refusal::new(Code::Stale, format!("plan {id} is out of date: {why}")).then(AGAIN)
-    };
+    Ok(saved)
+}
+
+pub(super) fn stale_plan(number: u64, why: &str) -> Refusal {
+    Refusal::new(Code::Stale, format!("plan {} is out of date: {why}", plan_id(number))).then(AGAIN)
+}
+
+async fn from_saved(edge: &Edge, number: u64) -> Result<(Prepared, Snapshot), Refusal> {
+    let saved = unused_plan(edge, number).await?;
+    let stale = |why: String| stale_plan(number, &why);
     let (now, snapshot) = match &saved.prepared.reverting {
         // What a revert leaves owing depends on all that came since, so it is worked out afresh.
         Some(reverting) => from_changes(edge, &saved.prepared.tool, &reverting.changes).await?,
@@ -132,11 +162,8 @@ pub(super) async fn means(edge: &Edge, edits: &[Edit], version: Version) -> Resu
     Ok(Means { version, supplies })
 }
 
-async fn from_changes(
-    edge: &Edge,
-    tool: &str,
-    numbers: &[u64],
-) -> Result<(Prepared, Snapshot), Refusal> {
+/// Newest first.
+pub(super) async fn revertible(edge: &Edge, numbers: &[u64]) -> Result<Vec<Change>, Refusal> {
     let mut changes = Vec::new();
     for number in numbers.iter().collect::<BTreeSet<_>>().into_iter().rev() {
         let change = edge.journal(GetChange(*number)).await?;
@@ -147,6 +174,15 @@ async fn from_changes(
         check_revertible(edge, &change).await?;
         changes.push(change);
     }
+    let target = |change: &Change| change.file.as_ref().map(|file| file.target.clone());
+    if changes.iter().any(|change| target(change) != target(&changes[0])) {
+        return Err(Refusal::invalid("these changes were made to different sets").then("Revert each set's changes in a call of its own."));
+    }
+    Ok(changes)
+}
+
+async fn from_changes(edge: &Edge, tool: &str, numbers: &[u64]) -> Result<(Prepared, Snapshot), Refusal> {
+    let changes = revertible(edge, numbers).await?;
     let effects: Vec<Edit> = changes.iter().flat_map(|change| change.effects.clone()).collect();
     let run = changes.first().map(|change| change.run.clone()).unwrap_or_default();
     let backlog = edge.journal(GetBacklog { run: run.clone() }).await?;
@@ -171,7 +207,7 @@ async fn from_changes(
         lost,
         backlog,
     };
-    Ok((Prepared { run, tool: tool.to_owned(), plan, reverting: Some(reverting) }, snapshot))
+    Ok((Prepared { run, tool: tool.to_owned(), plan, reverting: Some(reverting), file: None }, snapshot))
 }
 
 async fn check_revertible(edge: &Edge, change: &Change) -> Result<(), Refusal> {
@@ -179,7 +215,8 @@ async fn check_revertible(edge: &Edge, change: &Change) -> Result<(), Refusal> {
     if let Some(number) = change.reverted_by {
         // A revert that met nothing but conflicts can be tried again.
         let was_in_vain = edge.journal(GetChange(number)).await?.is_some_and(|revert| {
-            revert.effects.is_empty() && !revert.receipt.conflicts.is_empty()
+            // In a file, each part of a revert happens at most once.
+(revert.effects.is_empty() || revert.file.is_some()) && !revert.receipt.conflicts.is_empty()
         });
         if !was_in_vain {
             let revert = change_id(number);

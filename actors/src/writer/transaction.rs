@@ -6,6 +6,7 @@ use setwright_plan::{OutcomeKind, Receipt, differences};
 use setwright_set::{Code, Refusal};
 
 use super::conclude::{conclude, indeterminate, settle_up};
+use super::file::{self, Destination};
 use super::meters::Watch;
 use super::prepare::{Source, means, prepare};
 use super::{Job, change_id, plan_id};
@@ -18,6 +19,8 @@ pub struct Write {
     /// Otherwise it is a preview.
     pub apply: bool,
     pub key: Option<Key>,
+    /// A saved set; a plan or a change knows its own.
+    pub destination: Option<Destination>,
 }
 
 impl Job for Write {
@@ -38,6 +41,9 @@ impl Write {
         {
             return Ok(receipt);
         }
+        if let Some(task) = file::Task::of(edge, &self).await? {
+            return self.in_file(edge, task, &head).await;
+        }
         if let Some(number) = head.unsettled.first() {
             Live(edge).identify().await?;
             let message = format!(
@@ -47,14 +53,23 @@ impl Write {
             return Err(Refusal::new(Code::Busy, message).then("Try again in a moment."));
         }
         let (prepared, before) = prepare(edge, &self.tool, &self.source, &head).await?;
-        let mut receipt = preview(edge, &prepared, &before).await?;
-        // Naming a plan is the confirmation, and a revert only removes what is still as we left it.
-        let is_blocked = matches!(self.source, Source::Steps(_))
-            && receipt.at_risk.iter().any(|risk| risk.needs_confirmation);
-        if self.apply && !is_blocked {
+        let receipt = preview(edge, &prepared, &before).await?;
+        if self.apply && !self.is_blocked(&receipt) {
             edge.checkpoint().await?;
             return self.apply(edge, prepared, before, &head, receipt).await;
         }
+        self.offer(edge, prepared, receipt).await
+    }
+
+    /// Naming a plan is the confirmation, and a revert only removes what is still as we left it.
+    pub(super) fn is_blocked(&self, preview: &Receipt) -> bool {
+        matches!(self.source, Source::Steps(_) | Source::Move(_))
+            && preview.at_risk.iter().any(|risk| risk.needs_confirmation)
+    }
+
+    /// Stores the plan, and says how to apply it.
+    pub(super) async fn offer(&self, edge: &Edge, prepared: Prepared, mut receipt: Receipt) -> Result<Receipt, Refusal> {
+        let is_blocked = self.is_blocked(&receipt);
         let plan = match self.source {
             Source::Plan(number) => plan_id(number),
             _ => plan_id(edge.journal(SavePlans(vec![prepared])).await?),
@@ -154,7 +169,7 @@ async fn repeated(edge: &Edge, key: &Key) -> Result<Option<Receipt>, Refusal> {
         .then(NEW_KEY)
     })?;
     let mut receipt = change.receipt;
-    if receipt.outcome.kind != OutcomeKind::Indeterminate
+    if receipt.outcome.kind != OutcomeKind::Indeterminate && used.run != file::RUN
         && Live(edge).identify().await?.run != used.run
     {
         return Err(Refusal::new(

@@ -4,10 +4,9 @@
 
 use setwright_music::{Beats, Meter, Note, Span};
 use setwright_set::{
-    Clip, ClipKind, Id, Known, Owner, Place, Props, Region, Scene, Value, property,
+    Clip, ClipKind, Id, Known, Owner, Place, Props, Region, Scene, Value, property, saved,
 };
 
-use crate::file_ref;
 use crate::reader::{Reader, set_meter};
 use crate::xml::Node;
 
@@ -22,6 +21,7 @@ pub fn read(reader: &mut Reader, track: &Id, sequencer: Node, scenes: &[Scene]) 
             continue;
         };
         let id = Id::new(format!("{}.{}", track.as_str(), scene.id.as_str()));
+        reader.offsets.insert(id.clone(), node.offset());
         clips.extend(read_clip(reader, id, node, Place::Slot(scene.id.clone())));
     }
     let prefix = format!("{}.c", track.as_str());
@@ -87,6 +87,14 @@ fn read_clip(reader: &mut Reader, id: Id, node: Node, place: Place) -> Option<Cl
         reader.warn("a Session clip with no usable length was left out");
         return None;
     };
+    if let Some(is_on) = reader.flag(node, "Fade").filter(|_| node.child("Fades").is_some()) {
+        let mut edge_fades = |edge: &str| {
+            reader.flag(node, &format!("Fades/IsDefaultFade{edge}")) == Some(true)
+                || reader.number(node, &format!("Fades/Fade{edge}Length")) > Some(0.0)
+        };
+        let both_fade = is_on && edge_fades("In") && edge_fades("Out");
+        reader.member(&id, saved::FADES, both_fade);
+    }
     Some(Clip {
         id,
         kind,
@@ -95,7 +103,7 @@ fn read_clip(reader: &mut Reader, id: Id, node: Node, place: Place) -> Option<Cl
         props: props(reader, node),
         notes: Known::Read(notes(reader, node)),
         envelopes: Known::NotRead,
-        sample: node.child("SampleRef").and_then(file_ref::sample),
+        sample: node.child("SampleRef").and_then(|node| reader.sample(node)),
     })
 }
 

@@ -1,9 +1,11 @@
-//! Gets the XML text out of a file: gzip or none, then the text's encoding.
+//! Gets the XML text out of a file and back in: gzip or none, then the text's encoding.
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Write};
 
+use flate2::Compression;
 use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
 
 use crate::ReadError;
 use crate::limits::MAX_XML_BYTES;
@@ -18,19 +20,52 @@ const TRUSTED_BYTES: u64 = 64_000_000;
 
 pub struct Unpacked<'a> {
     pub text: Cow<'a, str>,
-    pub gzip: bool,
+    pub packing: Packing,
     pub xml_bytes: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Packing {
+    pub(crate) gzip: bool,
+    pub(crate) encoding: Encoding,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Encoding {
+    Utf8,
+    Utf16Little,
+    Utf16Big,
+    /// Not valid, so writing the text back would change it.
+    Repaired,
+}
+
+impl Packing {
+    /// The bytes of a file that is packed as the one that the text came from.
+    pub fn pack(self, text: &str) -> io::Result<Vec<u8>> {
+        let wide = |bytes: fn(u16) -> [u8; 2]| Cow::Owned(text.encode_utf16().flat_map(bytes).collect());
+        let xml: Cow<[u8]> = match self.encoding {
+            Encoding::Utf16Little => wide(u16::to_le_bytes),
+            Encoding::Utf16Big => wide(u16::to_be_bytes),
+            Encoding::Utf8 | Encoding::Repaired => text.as_bytes().into(),
+        };
+        if !self.gzip {
+            return Ok(xml.into_owned());
+        }
+        let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+        encoder.write_all(&xml)?;
+        encoder.finish()
+    }
 }
 
 pub fn unpack<'a>(reader: &mut Reader, bytes: &'a [u8]) -> Result<Unpacked<'a>, ReadError> {
     let gzip = bytes.starts_with(&GZIP_MAGIC);
     let xml = if gzip { Cow::Owned(inflate(reader, bytes)?) } else { Cow::Borrowed(bytes) };
     let xml_bytes = xml.len();
-    let text = decode(reader, xml)?;
+    let (text, encoding) = decode(reader, xml)?;
     if text.len() as u64 > MAX_XML_BYTES {
         return Err(ReadError::FileTooLarge { limit: MAX_XML_BYTES });
     }
-    Ok(Unpacked { text, gzip, xml_bytes })
+    Ok(Unpacked { text, packing: Packing { gzip, encoding }, xml_bytes })
 }
 
 fn inflate(reader: &mut Reader, bytes: &[u8]) -> Result<Vec<u8>, ReadError> {
@@ -89,33 +124,38 @@ fn gzip_error(error: &io::Error, byte: usize) -> ReadError {
 }
 
 /// Live writes UTF-8, but a set that has been through a text editor can come back as UTF-16.
-fn decode<'a>(reader: &mut Reader, xml: Cow<'a, [u8]>) -> Result<Cow<'a, str>, ReadError> {
-    let unit: Option<fn([u8; 2]) -> u16> = match *xml {
-        [0xff, 0xfe, ..] | [b'<', 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, b'<', ..] => Some(u16::from_be_bytes),
-        _ => None,
+fn decode<'a>(reader: &mut Reader, xml: Cow<'a, [u8]>) -> Result<(Cow<'a, str>, Encoding), ReadError> {
+    let mut encoding = match *xml {
+        [0xff, 0xfe, ..] | [b'<', 0, ..] => Encoding::Utf16Little,
+        [0xfe, 0xff, ..] | [0, b'<', ..] => Encoding::Utf16Big,
+        _ => Encoding::Utf8,
     };
-    if let Some(unit) = unit {
+    if encoding != Encoding::Utf8 {
+        let unit = if encoding == Encoding::Utf16Big { u16::from_be_bytes } else { u16::from_le_bytes };
         let units = xml.as_chunks().0.iter().copied().map(unit);
-        let text: String = char::decode_utf16(units)
-            .map(|letter| letter.unwrap_or(char::REPLACEMENT_CHARACTER))
-            .collect();
+        let mut repair = |_| {
+            encoding = Encoding::Repaired;
+            char::REPLACEMENT_CHARACTER
+        };
+        let text: String = char::decode_utf16(units).map(|letter| letter.unwrap_or_else(&mut repair)).collect();
         expect_xml(text.as_bytes())?;
-        return Ok(Cow::Owned(text));
+        return Ok((Cow::Owned(text), encoding));
     }
     expect_xml(&xml)?;
     let mut repair = |bytes: &[u8], at: usize| {
         reader.warn(format_args!("the text is not UTF-8 at byte {at}; some names may be wrong"));
+        encoding = Encoding::Repaired;
         Cow::Owned(String::from_utf8_lossy(bytes).into_owned())
     };
-    Ok(match xml {
+    let text = match xml {
         Cow::Borrowed(bytes) => str::from_utf8(bytes)
             .map_or_else(|error| repair(bytes, error.valid_up_to()), Cow::Borrowed),
         Cow::Owned(bytes) => String::from_utf8(bytes).map_or_else(
             |error| repair(error.as_bytes(), error.utf8_error().valid_up_to()),
             Cow::Owned,
         ),
-    })
+    };
+    Ok((text, encoding))
 }
 
 fn expect_xml(bytes: &[u8]) -> Result<(), ReadError> {

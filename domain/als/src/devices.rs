@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use setwright_set::units::fader;
 use setwright_set::{
-    Chain, Device, DeviceKind, Id, Known, Owner, Parameter, Plugin, PluginFormat, Sample, Value,
+    Chain, Device, DeviceKind, Id, Known, Owner, Plugin, PluginFormat, Sample, Sound, SoundKind, Value,
     property,
 };
 
@@ -12,10 +12,9 @@ use crate::file_ref::{self, without_extension};
 use crate::racks::{self, ChainNode, DeviceNode};
 use crate::reader::{Detail, Reader, locate, position};
 use crate::xml::Node;
-use crate::{catalogue, tracks};
+use crate::{catalogue, parameters, tracks};
+use crate::automation::Lanes;
 
-/// Real names stay under half of this. It keeps a crafted file from multiplying a long path.
-const MAX_PARAMETER_NAME_BYTES: usize = 200;
 /// `kPlugCategSynth` in the VST 2 interface.
 const VST2_SYNTH: i64 = 2;
 /// Devices that take the name of their sample until they are given one.
@@ -23,18 +22,19 @@ const SAMPLERS: [&str; 3] = ["OriginalSimpler", "MultiSampler", "DrumCell"];
 
 pub fn read_list<'a>(
     reader: &mut Reader,
+    lanes: &Lanes<'a>,
     holder: &Id,
     devices: impl Iterator<Item = DeviceNode<'a>>,
 ) -> Vec<Device> {
     let prefix = format!("{}.d", holder.as_str());
-    let read = |(index, source): (usize, DeviceNode)| {
+    let read = |(index, source): (usize, DeviceNode<'a>)| {
         let id = reader.id(&prefix, source.outer, index);
-        read_device(reader, id, source)
+        read_device(reader, lanes, id, source)
     };
     devices.enumerate().map(read).collect()
 }
 
-fn read_device(reader: &mut Reader, id: Id, source: DeviceNode) -> Device {
+fn read_device<'a>(reader: &mut Reader, lanes: &Lanes<'a>, id: Id, source: DeviceNode<'a>) -> Device {
     let node = source.node;
     let (class, class_label, kind, plugin) = match plugin(node) {
         Some((plugin, kind)) => {
@@ -51,7 +51,7 @@ fn read_device(reader: &mut Reader, id: Id, source: DeviceNode) -> Device {
         }
     };
     let samples = match reader.detail {
-        Detail::Everything => samples(source),
+        Detail::Everything | Detail::ForArchive => samples(reader, source),
         Detail::ForSummary => Vec::new(),
     };
     let mut props = reader.table_props(Owner::Device, node);
@@ -61,30 +61,45 @@ fn read_device(reader: &mut Reader, id: Id, source: DeviceNode) -> Device {
     let name = own_name(node, &samples).unwrap_or_else(|| class_label.clone());
     props.set(property::NAME, Value::Text(name));
 
-    let read = |(index, chain): (usize, ChainNode)| {
+    let read = |(index, chain): (usize, ChainNode<'a>)| {
         let prefix = format!("{}.{}", id.as_str(), if chain.is_return { 'r' } else { 'b' });
         let id = reader.id(&prefix, chain.node, index);
-        read_chain(reader, id, chain)
+        read_chain(reader, lanes, id, chain)
     };
     let chains = source.chains().enumerate().map(read).collect();
+    let is_wanted = match reader.detail {
+        Detail::Everything => true,
+        // Ids have a part for each level, so this is a device of the track or of a rack on it.
+        Detail::ForArchive => parameters::is_tabled(class) && id.as_str().matches('.').count() <= 3,
+        Detail::ForSummary => false,
+    };
+    let parameters = Known::from(is_wanted.then(|| parameters::read(reader, lanes, &id, node)));
+    let mut details = parameters.seen().iter().filter_map(|parameter| parameter.details.as_ref());
     Device {
         props,
-        parameters: match reader.detail {
-            Detail::Everything => Known::Read(parameters(node)),
-            Detail::ForSummary => Known::NotRead,
-        },
+        is_automated: details.any(|details| details.automated),
+        parameters,
         chains,
         samples,
         plugin,
-        sidechain: sidechain(reader, source),
+        source: patch(node).map(Box::new),
+        sidechain: (reader.detail != Detail::ForArchive).then(|| sidechain(reader, source)).flatten(),
         ..Device::new(id, class, &class_label, kind)
     }
 }
 
-fn samples(device: DeviceNode) -> Vec<Sample> {
+fn samples(reader: &mut Reader, device: DeviceNode) -> Vec<Sample> {
     let references = device.own_elements().filter(|element| element.is("SampleRef"));
     let mut seen = BTreeSet::new();
-    references.filter_map(file_ref::sample).filter(|sample| seen.insert(sample.clone())).collect()
+    let samples = references.filter_map(|node| reader.sample(node));
+    samples.filter(|sample| seen.insert(sample.clone())).collect()
+}
+
+/// What a Max device is, which its class does not say and its name may not.
+fn patch(node: Node) -> Option<Sound> {
+    let name = without_extension(&file_ref::patch_name(node.child("PatchSlot")?)?).to_owned();
+    let device = catalogue::find(node.name())?.1;
+    Some(Sound { name, kind: SoundKind::MaxDevice, device, browser: Vec::new(), file: None, seconds: None })
 }
 
 fn own_name(node: Node, samples: &[Sample]) -> Option<String> {
@@ -98,8 +113,8 @@ fn own_name(node: Node, samples: &[Sample]) -> Option<String> {
     Some(without_extension(&file).to_owned())
 }
 
-fn read_chain(reader: &mut Reader, id: Id, source: ChainNode) -> Chain {
-    let devices = read_list(reader, &id, source.devices());
+fn read_chain<'a>(reader: &mut Reader, lanes: &Lanes<'a>, id: Id, source: ChainNode<'a>) -> Chain {
+    let devices = read_list(reader, lanes, &id, source.devices());
     let mut props = reader.table_props(Owner::Chain, source.node);
     let mut name = racks::stored_name(source.node);
     if name.is_empty() {
@@ -173,43 +188,4 @@ fn sidechain(reader: &mut Reader, device: DeviceNode) -> Option<Id> {
         .filter(|node| node.is("Routable"))
         .find_map(|node| tracks::track_number(node.text_at("Target")?.strip_prefix("AudioIn/")?))?;
     reader.track_ids.get(&number).cloned()
-}
-
-fn parameters(device: Node) -> Vec<Parameter> {
-    let mut found = Vec::new();
-    collect_parameters(device, "", &mut found);
-    found
-}
-
-/// A parameter is named by its path below the device, except that those of plug-ins and Max
-/// devices carry names of their own.
-fn collect_parameters(parent: Node, prefix: &str, found: &mut Vec<Parameter>) {
-    for node in parent.children() {
-        if node.children().next().is_none() || racks::holds_chains(node) {
-            continue;
-        }
-        let (name, holder) = match (node.child("ParameterValue"), node.child("Timeable")) {
-            (Some(holder), _) => (node.text_at("ParameterName"), holder),
-            (_, Some(holder)) => (node.text_at("Name"), holder),
-            _ => (None, node),
-        };
-        if prefix.len() + node.name().len() > MAX_PARAMETER_NAME_BYTES {
-            continue;
-        }
-        let path = || format!("{prefix}{}", node.name());
-        let Some(saved) = locate(holder, "Manual").and_then(Node::value) else {
-            collect_parameters(node, &(path() + "/"), found);
-            continue;
-        };
-        let value = match saved.trim() {
-            "true" => Some(1.0),
-            "false" => Some(0.0),
-            number => number.parse().ok().filter(|number: &f64| number.is_finite()),
-        };
-        let name = name.map_or_else(path, String::from);
-        // A plug-in's list is padded with nameless slots.
-        if let Some(value) = value.filter(|_| !name.is_empty()) {
-            found.push(Parameter { name, value, details: None });
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! References to samples and Max patches, in the form of Live 11 and later and the older one.
 
+use serde::{Deserialize, Serialize};
 use setwright_set::{Sample, SampleBase};
 
 use crate::xml::Node;
@@ -8,6 +9,32 @@ use crate::xml::Node;
 const ALIAS_ENTRIES: usize = 150;
 const ALIAS_PATH_IN_VOLUME: u16 = 18;
 const ALIAS_MOUNT_POINT: u16 = 19;
+
+/// What Live noted about a sample's file, by which a moved one is recognised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fingerprint {
+    pub size: u64,
+    pub checksum: u16,
+}
+
+impl Fingerprint {
+    /// How much of a file's start the checksum covers.
+    pub const CHECKED_BYTES: usize = 16_384;
+
+    /// CRC-16/UMTS.
+    pub fn checksum(start: &[u8]) -> u16 {
+        let start = &start[..start.len().min(Fingerprint::CHECKED_BYTES)];
+        crc::Crc::<u16>::new(&crc::CRC_16_UMTS).checksum(start)
+    }
+
+    pub(crate) fn of(sample_ref: Node) -> Option<Fingerprint> {
+        let file = sample_ref.child("FileRef")?;
+        let number = |new, old| file.integer_at(new).or_else(|| file.integer_at(old));
+        let size = number("OriginalFileSize", "SearchHint/FileSize").filter(|size| *size > 0)?;
+        let checksum = number("OriginalCrc", "SearchHint/Crc")?.try_into().ok()?;
+        Some(Fingerprint { size: size as u64, checksum })
+    }
+}
 
 /// The sample of a `SampleRef`; nothing if the slot is empty.
 pub fn sample(sample_ref: Node) -> Option<Sample> {

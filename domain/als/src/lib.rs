@@ -1,4 +1,4 @@
-//! Live's saved files and MIDI files, from bytes to a Set.
+//! Live's saved files and MIDI files, from bytes to a Set, and edits spliced into a set's text.
 //!
 //! A file is recognised by its content. One that is damaged or too large is a [`ReadError`]; one
 //! that is merely odd gives a Set and warnings.
@@ -8,22 +8,30 @@ mod catalogue;
 mod clips;
 mod container;
 mod devices;
+pub mod edit;
 mod error;
 mod file_ref;
 mod limits;
 mod live_set;
 mod midi;
+pub mod parameters;
 mod preset;
 mod racks;
 mod reader;
 mod smf;
+mod structure;
 pub mod summary;
 mod tracks;
 mod xml;
 
-use setwright_set::Set;
+use std::collections::{BTreeMap, HashMap};
 
+use setwright_set::{Id, Sample, Set};
+
+pub use container::Packing;
 pub use error::ReadError;
+pub use file_ref::Fingerprint;
+pub use structure::Breach;
 pub use limits::{
     MAX_DEPTH, MAX_ELEMENTS, MAX_FILE_BYTES, MAX_MIDI_BYTES, MAX_OBJECTS, MAX_XML_BYTES,
 };
@@ -42,13 +50,31 @@ pub struct Document {
     pub set: Set,
     /// What was odd about the file, and what was made of it.
     pub warnings: Vec<String>,
+    pub fingerprints: BTreeMap<Sample, Fingerprint>,
+    /// What in a set's structure Live is reported to refuse.
+    pub breaches: Vec<Breach>,
     contents: Contents,
+    offsets: HashMap<Id, usize>,
 }
 
 impl Document {
     /// A Live Set or a Live Clip, as opposed to a preset or a MIDI file.
     pub fn is_set(&self) -> bool {
         matches!(self.contents, Contents::Set(_))
+    }
+
+    /// Which Live saved it; nothing for a MIDI file.
+    pub fn origin(&self) -> Option<&Origin> {
+        match &self.contents {
+            Contents::Set(set) => Some(&set.origin),
+            Contents::Preset(preset) => Some(&preset.origin),
+            Contents::Midi(_) => None,
+        }
+    }
+
+    /// Saved in a format that this reader was not written for.
+    pub fn is_newer(&self) -> bool {
+        self.origin().and_then(|origin| major(origin.minor_version.as_ref()?)) > Some(NEWEST_SCHEMA)
     }
 
     pub fn summary(&self) -> Summary {
@@ -67,6 +93,11 @@ pub fn summarize(bytes: &[u8]) -> Result<Summary, ReadError> {
     Ok(Summary { contents, warnings })
 }
 
+/// Like [`read`], without automation, structure or the parameters of instruments.
+pub fn survey(bytes: &[u8]) -> Result<Document, ReadError> {
+    read_in(Detail::ForArchive, bytes)
+}
+
 /// The first number of the newest `MinorVersion` that this reader was written for.
 const NEWEST_SCHEMA: u32 = 12;
 
@@ -79,11 +110,15 @@ fn read_in(detail: Detail, bytes: &[u8]) -> Result<Document, ReadError> {
         Some(offset) => midi::read(&mut reader, bytes, offset)?,
         None => read_live_file(&mut reader, bytes)?,
     };
-    Ok(Document { set, warnings: reader.into_warnings(), contents })
+    Ok(reader.into_document(set, contents))
 }
 
 fn read_live_file(reader: &mut Reader, bytes: &[u8]) -> Result<(Set, Contents), ReadError> {
     let unpacked = container::unpack(reader, bytes)?;
+    read_text(reader, &unpacked)
+}
+
+fn read_text(reader: &mut Reader, unpacked: &container::Unpacked) -> Result<(Set, Contents), ReadError> {
     let tree = Tree::parse(&unpacked.text, "Ableton")?;
     limits::check_objects(&tree)?;
     let root = tree.root();
@@ -92,7 +127,7 @@ fn read_live_file(reader: &mut Reader, bytes: &[u8]) -> Result<(Set, Contents), 
         creator: attribute("Creator"),
         major_version: attribute("MajorVersion"),
         minor_version: attribute("MinorVersion"),
-        gzip: unpacked.gzip,
+        gzip: unpacked.packing.gzip,
         xml_bytes: unpacked.xml_bytes,
         crlf: unpacked.text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')),
     };
@@ -102,6 +137,9 @@ fn read_live_file(reader: &mut Reader, bytes: &[u8]) -> Result<(Set, Contents), 
         ));
     }
     if let Some(song) = root.child("LiveSet") {
+        if reader.detail == Detail::Everything {
+            reader.breaches = structure::breaches(root, song);
+        }
         let (set, summary) = live_set::read(reader, song, origin);
         return Ok((set, Contents::Set(Box::new(summary))));
     }
@@ -117,5 +155,9 @@ fn read_live_file(reader: &mut Reader, bytes: &[u8]) -> Result<(Set, Contents), 
 }
 
 fn schema(root: Node) -> Option<u32> {
-    root.attribute("MinorVersion")?.split('.').next()?.parse().ok()
+    major(&root.attribute("MinorVersion")?)
+}
+
+fn major(minor_version: &str) -> Option<u32> {
+    minor_version.split('.').next()?.parse().ok()
 }

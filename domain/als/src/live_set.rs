@@ -1,9 +1,9 @@
 //! A `LiveSet`, the content of an `.als` or an `.alc`: the song, its scenes and its locators.
 
 use setwright_music::{Beats, Meter, SCALE_NAMES};
-use setwright_set::{Id, Locator, Owner, Props, Scene, Set, TrackKind, Value, property};
+use setwright_set::{Id, Known, Locator, Owner, Props, Scene, Set, TrackKind, Value, property, saved};
 
-use crate::reader::{Reader, set_meter};
+use crate::reader::{Detail, Reader, set_meter};
 use crate::summary::{Origin, SetSummary};
 use crate::tracks::{self, Source};
 use crate::xml::Node;
@@ -44,6 +44,14 @@ pub fn read(reader: &mut Reader, song: Node, origin: Origin) -> (Set, SetSummary
     props.set(property::SESSION_OVERRIDE, Value::Bool(overridden));
     let mut set = Set { props, tracks, scenes, locators: locators(reader, song), ..Set::default() };
     timing.apply(&mut set);
+    reader.offsets.insert(Id::song(), song.offset());
+    for (switch, id) in song.list("SendsPre").zip(&returns) {
+        reader.member(id, saved::PRE_FADER, switch.value().as_deref() == Some("true"));
+    }
+    if reader.detail == Detail::Everything {
+        set.members = std::mem::take(&mut reader.members);
+        set.automation = Known::Read(std::mem::take(&mut reader.lanes));
+    }
     set.derive_typed_names();
     let summary = SetSummary::new(origin, &set, &nodes, &timing);
     (set, summary)

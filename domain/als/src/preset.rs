@@ -2,6 +2,7 @@
 
 use setwright_set::{DeviceKind, Id, Known, Set, Track, TrackKind};
 
+use crate::automation::Lanes;
 use crate::devices;
 use crate::racks::DeviceNode;
 use crate::reader::Reader;
@@ -9,7 +10,7 @@ use crate::summary::{Origin, PresetSummary};
 
 pub fn read(reader: &mut Reader, source: DeviceNode, origin: Origin) -> (Set, PresetSummary) {
     let id = Id::new("t0");
-    let devices = devices::read_list(reader, &id, std::iter::once(source));
+    let devices = devices::read_list(reader, &Lanes::default(), &id, std::iter::once(source));
     let device = &devices[0];
     let is_effect = device.kind == DeviceKind::AudioEffect;
     let kind = if is_effect { TrackKind::Audio } else { TrackKind::Midi };

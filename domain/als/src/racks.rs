@@ -6,6 +6,9 @@
 use crate::catalogue;
 use crate::xml::Node;
 
+/// Where a rack in a set keeps its chains.
+pub const CHAIN_LISTS: [&str; 2] = ["Branches", "ReturnBranches"];
+
 #[derive(Clone, Copy)]
 pub struct DeviceNode<'a> {
     /// The element whose tag is the device's class.

@@ -1,15 +1,17 @@
 //! What one reading of a file carries along: its warnings and the ids given out, and with them
 //! the checked conversion of saved text to numbers and properties.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use setwright_music::{Beats, Meter};
 use setwright_set::units::{Unit, fader};
-use setwright_set::{Id, Owner, Property, Props, Value, property};
+use setwright_set::{Envelope, Id, Owner, Property, Props, Sample, Set, Value, property};
 
-use crate::automation;
+use crate::summary::Contents;
+use crate::{Breach, Document, automation};
 use crate::error::{excerpt, tag};
+use crate::file_ref::{self, Fingerprint};
 use crate::xml::Node;
 
 const MAX_WARNINGS: usize = 40;
@@ -21,16 +23,23 @@ pub enum Detail {
     Everything,
     /// Leaves out the parameters and samples of devices, which are most of the work.
     ForSummary,
+    /// Leaves out automation, structure, and the parameters of all but a track's own effects.
+    ForArchive,
 }
 
 pub struct Reader {
     pub detail: Detail,
     /// Our id of each track, by the number that the file refers to it with.
     pub track_ids: HashMap<i64, Id>,
+    /// Where each object's element starts in the text.
+    pub offsets: HashMap<Id, usize>,
+    pub fingerprints: BTreeMap<Sample, Fingerprint>,
+    pub members: BTreeMap<Id, BTreeMap<String, Value>>,
+    pub lanes: Vec<Envelope>,
+    pub breaches: Vec<Breach>,
     place: Option<String>,
     warnings: Vec<String>,
     left_out: usize,
-    ids: HashSet<Id>,
 }
 
 impl Reader {
@@ -38,10 +47,14 @@ impl Reader {
         Reader {
             detail,
             track_ids: HashMap::new(),
+            offsets: HashMap::new(),
+            fingerprints: BTreeMap::new(),
+            members: BTreeMap::new(),
+            lanes: Vec::new(),
+            breaches: Vec::new(),
             place: None,
             warnings: Vec::new(),
             left_out: 0,
-            ids: HashSet::new(),
         }
     }
 
@@ -65,23 +78,37 @@ impl Reader {
         }
     }
 
-    pub fn into_warnings(mut self) -> Vec<String> {
+    pub fn into_document(mut self, set: Set, contents: Contents) -> Document {
         if self.left_out > 0 {
             self.warnings.push(format!("and {} more warnings", self.left_out));
         }
-        self.warnings
+        let Reader { warnings, fingerprints, breaches, offsets, .. } = self;
+        Document { set, warnings, fingerprints, breaches, contents, offsets }
     }
 
     /// An id from the element's `Id`, which Live keeps from save to save. Before Live 10 most
     /// elements have none, and the position in their list stands in.
     pub fn id(&mut self, prefix: &str, node: Node, position: usize) -> Id {
         let number = node.attribute("Id").and_then(|id| id.parse().ok()).unwrap_or(position);
-        let id = Id::new(format!("{prefix}{number}"));
-        if self.ids.insert(id.clone()) {
-            id
-        } else {
-            Id::new(format!("{prefix}{number}x{position}"))
+        let mut id = Id::new(format!("{prefix}{number}"));
+        if self.offsets.contains_key(&id) {
+            id = Id::new(format!("{prefix}{number}x{position}"));
         }
+        self.offsets.insert(id.clone(), node.offset());
+        id
+    }
+
+    pub fn member(&mut self, on: &Id, name: &str, is_on: bool) {
+        self.members.entry(on.clone()).or_default().insert(name.to_owned(), Value::Bool(is_on));
+    }
+
+    /// The sample of a `SampleRef`.
+    pub fn sample(&mut self, sample_ref: Node) -> Option<Sample> {
+        let sample = file_ref::sample(sample_ref)?;
+        if self.detail != Detail::ForSummary && !self.fingerprints.contains_key(&sample) {
+            self.fingerprints.extend(Fingerprint::of(sample_ref).map(|of| (sample.clone(), of)));
+        }
+        Some(sample)
     }
 
     /// The element at a path, with a warning if it is missing.
@@ -151,10 +178,11 @@ impl Reader {
             Unit::Switch => Value::Float(f64::from(self.flag(node, path)?)),
             Unit::Fader => Value::Float(position(&fader::VOLUME, self.number(node, path)?)),
             Unit::Send => Value::Float(position(&fader::SEND, self.number(node, path)?)),
+            Unit::ClipGain => Value::Float(position(&fader::CLIP_GAIN, self.number(node, path)?)),
             Unit::Pan | Unit::Percent | Unit::Number { .. } | Unit::Time => {
                 Value::Float(self.number(node, path)?)
             }
-            Unit::Integer { .. } | Unit::Denominator | Unit::Choice(_) | Unit::PitchClass => {
+            Unit::Integer { .. } | Unit::Denominator | Unit::Choice(_) | Unit::PitchClass | Unit::Semitones => {
                 Value::Int(self.number(node, path)? as i64)
             }
             Unit::Color => color(node, path, owner)?,

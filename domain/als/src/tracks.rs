@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use setwright_set::units::fader;
 use setwright_set::{
-    DeviceKind, Id, Known, Props, Routing, Scene, Send, Track, TrackKind, Value, property,
+    Automated, saved, DeviceKind, Id, Known, Props, Routing, Scene, Send, Track, TrackKind, Value, property,
     return_letter,
 };
 
@@ -12,11 +12,20 @@ use crate::error::tag;
 use crate::racks::{self, DeviceNode};
 use crate::reader::{Reader, locate, position};
 use crate::xml::Node;
-use crate::{automation, clips, devices};
+use crate::{clips, devices};
+use crate::automation::Lanes;
 
 pub const VOLUME: &str = "DeviceChain/Mixer/Volume/Manual";
 /// On while the track is not muted.
 pub const SPEAKER: &str = "DeviceChain/Mixer/Speaker/Manual";
+
+/// Each as Live's API calls it, with its element in a mixer.
+pub const MIXER_LANES: [(&str, &str); 4] = [
+    ("mixer_device.volume", "Volume"),
+    ("mixer_device.panning", "Pan"),
+    (saved::ACTIVATOR_LANE, "Speaker"),
+    (saved::TEMPO_LANE, "Tempo"),
+];
 
 /// A track and the element that it is read from.
 pub struct Source<'a> {
@@ -72,7 +81,9 @@ pub fn list<'a>(reader: &mut Reader, song: Node<'a>) -> Vec<Source<'a>> {
     match song.child("MainTrack").or_else(|| song.child("MasterTrack")) {
         Some(node) => {
             let name = shown_name(node, TrackKind::Main, 0, 0);
-            sources.push(Source { node, track: Track { name, ..bare_main() } });
+            let track = Track { name, ..bare_main() };
+            reader.offsets.insert(track.id.clone(), node.offset());
+            sources.push(Source { node, track });
         }
         None => reader.warn("the set has no main track, so its tempo and meter are unknown"),
     }
@@ -88,8 +99,11 @@ pub fn bare_main() -> Track {
 pub fn fill(reader: &mut Reader, source: &mut Source, scenes: &[Scene], returns: &[Id]) {
     let Source { node, track } = source;
     let node = *node;
-    track.props = props(reader, node, track.kind);
-    track.devices = Known::Read(devices::read_list(reader, &track.id, device_nodes(node)));
+    let lanes = Lanes::of(node);
+    track.props = props(reader, node, &lanes, track.kind);
+    let devices = devices::read_list(reader, &lanes, &track.id, device_nodes(node));
+    track.devices = Known::Read(devices);
+    mixer_lanes(reader, node, &lanes, &track.id, returns);
     track.clips = match track.kind.holds_clips() {
         true => reader
             .require(node, clips::MAIN_SEQUENCER)
@@ -137,7 +151,21 @@ fn shown_name(node: Node, kind: TrackKind, index: usize, numbered: usize) -> Str
     }
 }
 
-fn props(reader: &mut Reader, node: Node, kind: TrackKind) -> Props {
+fn mixer_lanes<'a>(reader: &mut Reader, track: Node<'a>, lanes: &Lanes<'a>, id: &Id, returns: &[Id]) {
+    let Some(mixer) = locate(track, "DeviceChain/Mixer") else { return };
+    for (member, tag) in MIXER_LANES {
+        let Some(node) = mixer.child(tag) else { continue };
+        let value = |saved| if tag == "Volume" { position(&fader::VOLUME, saved) } else { saved };
+        lanes.read(reader, node, id, || Automated::Member(member.to_owned()), value);
+    }
+    for (holder, to) in mixer.list("Sends").zip(returns) {
+        let Some(node) = holder.child("Send") else { continue };
+        let value = |gain| position(&fader::SEND, gain);
+        lanes.read(reader, node, id, || Automated::Send(to.clone()), value);
+    }
+}
+
+fn props<'a>(reader: &mut Reader, node: Node<'a>, lanes: &Lanes<'a>, kind: TrackKind) -> Props {
     let mut props = reader.table_props(kind.owner(), node);
     let sounding = reader.flag(node, SPEAKER);
     if let Some(sounding) = sounding.filter(|_| kind != TrackKind::Main) {
@@ -147,7 +175,8 @@ fn props(reader: &mut Reader, node: Node, kind: TrackKind) -> Props {
         (property::VOLUME_AUTOMATION, "DeviceChain/Mixer/Volume"),
         (property::PAN_AUTOMATION, "DeviceChain/Mixer/Pan"),
     ] {
-        props.set(property, Value::Int(automation::is_automated(node, path).into()));
+        let events = locate(node, path).and_then(|parameter| lanes.events(parameter));
+        props.set(property, Value::Int(events.is_some().into()));
     }
     if let Some(slot) = node.integer_at("SavedPlayingSlot").filter(|_| kind.holds_clips()) {
         props.set(property::PLAYING_SLOT, Value::Int(slot));

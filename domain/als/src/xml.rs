@@ -221,6 +221,24 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// Where its `<` lies in the text, not counting a byte order mark.
+    pub fn offset(self) -> usize {
+        self.element().start as usize - 1
+    }
+
+    /// The position of each child on the way down to an element inside this one.
+    pub fn route_to(self, inner: Node<'a>) -> Vec<usize> {
+        let (mut route, mut node) = (Vec::new(), self);
+        let holds = |(_, child): &(usize, Node)| inner.index < child.element().after;
+        while node.index != inner.index
+            && let Some((position, child)) = node.children().enumerate().find(holds)
+        {
+            route.push(position);
+            node = child;
+        }
+        route
+    }
+
     fn element(self) -> Element {
         self.tree.elements[self.index as usize]
     }

@@ -14,10 +14,11 @@ pub enum Kind {
     LengthMismatch,
     MissingSample,
     SilentTrack,
+    Structure,
 }
 
 impl Kind {
-    pub const ALL: [Kind; 7] = [
+    pub const ALL: [Kind; 8] = [
         Kind::TrackGap,
         Kind::RoleGap,
         Kind::EmptyTrack,
@@ -25,6 +26,7 @@ impl Kind {
         Kind::LengthMismatch,
         Kind::MissingSample,
         Kind::SilentTrack,
+        Kind::Structure,
     ];
 
     pub fn as_str(self) -> &'static str {
@@ -36,6 +38,7 @@ impl Kind {
             Kind::LengthMismatch => "length_mismatch",
             Kind::MissingSample => "missing_sample",
             Kind::SilentTrack => "silent_track",
+            Kind::Structure => "structure",
         }
     }
 }
@@ -61,6 +64,8 @@ pub struct Finding {
 /// Most important first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rank {
+    /// Live may not open the file.
+    Structure,
     /// Written, but not heard, for a reason that is easy to overlook.
     Unheard,
     MissingSample,

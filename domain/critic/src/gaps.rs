@@ -52,6 +52,12 @@ pub fn check(song: &Song, report: &mut Report) {
     }
 }
 
+/// Every stretch in which a track is silent between its clips, for long enough to be a gap.
+pub fn track_gaps(set: &setwright_set::Set) -> Vec<(setwright_set::Id, Vec<Span>)> {
+    let song = Song::new(set);
+    song.parts.iter().map(|part| (part.track.id.clone(), longest_first(&song, part.coverage.gaps()))).collect()
+}
+
 fn track_gap(song: &Song, part: &Part) -> Option<Finding> {
     let gaps = longest_first(song, part.coverage.gaps());
     let gap = *gaps.first()?;
@@ -76,14 +82,14 @@ fn track_gap(song: &Song, part: &Part) -> Option<Finding> {
         .or_else(|| (!part.is_on()).then(|| "the track is off anyway".to_owned()))
         .or_else(|| is_occasional.then(|| "an occasional part".to_owned()))
         .or_else(|| {
-            (part.casting.role == Role::Other).then(|| "usual for voice or effects".to_owned())
+            part.casting.role.is_occasional().then(|| "usual for voice or effects".to_owned())
         });
     let rank = match reason {
         Some(_) => Rank::Remark,
         None if part.casting.role.is_backing() && !is_covered(song, part, gap) => Rank::BackingGap,
         None => Rank::OtherGap,
     };
-    let may_fill = section.is_none() && part.casting.role != Role::Other;
+    let may_fill = section.is_none() && !part.casting.role.is_occasional();
     let request = fill::request(song, part, gap).filter(|_| may_fill);
     let fix = match idle {
         0 => fill::describe(request.as_ref()),

@@ -8,10 +8,12 @@ mod fill;
 mod finding;
 mod gaps;
 mod length;
+pub mod moves;
 mod part;
 mod role;
 mod samples;
 mod silence;
+mod structure;
 mod unused;
 mod wiring;
 
@@ -22,6 +24,8 @@ use setwright_set::{Id, Sample, Set, Track};
 pub use finding::{Finding, Kind};
 use finding::{counted, listed};
 use part::Song;
+pub use gaps::track_gaps;
+pub use role::{Casting, Role, castings, role_in};
 pub use silence::gates;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -30,6 +34,8 @@ pub struct Options {
     pub expected_bars: Option<f64>,
     /// The samples whose files were looked for and not found; `None` if nobody looked.
     pub missing_samples: Option<BTreeSet<Sample>>,
+    /// What is wrong with a saved set's structure.
+    pub breaches: Vec<setwright_als::Breach>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -60,6 +66,7 @@ pub fn audit_track(set: &Set, options: &Options, track: &Id) -> Report {
 fn examine(set: &Set, options: &Options) -> Report {
     let song = Song::new(set);
     let mut report = Report { findings: Vec::new(), not_checked: unread(set) };
+    structure::check(set, &options.breaches, &mut report);
     silence::check(&song, &mut report);
     samples::check(set, options.missing_samples.as_ref(), &mut report);
     gaps::check(&song, &mut report);

@@ -38,7 +38,7 @@ impl Axis {
 
     /// From the start of the first bar to the end of the last, marked at bar lines.
     pub fn bars(first: f64, last: f64) -> Axis {
-        let steps = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0];
+        let steps = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 256.0, 1024.0];
         let name = |passed: f64| format!("{:.0}", first + passed);
         let mut axis = Axis::stepped("bar", [0.0, last + 1.0 - first], &steps, 24, name);
         axis.ticks.iter_mut().for_each(|tick| tick.at += first);

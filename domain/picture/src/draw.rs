@@ -20,6 +20,9 @@ const RIBBON_OPACITY: f32 = 0.25;
 impl Picture {
     /// None only if the charts are too many for one image.
     pub fn png(&self) -> Option<Vec<u8>> {
+        if let Some(arrangement) = &self.arrangement {
+            return arrangement.png(&self.title);
+        }
         let top = |index: usize| HEADER + index as f32 * (ABOVE + PLOT + BELOW);
         let mut canvas = Canvas::new(WIDTH as u32, top(self.charts.len()) as u32 + 4)?;
         let title = canvas.fitted(&self.title, 19.0, RIGHT - LEFT);
@@ -137,12 +140,12 @@ impl Plot<'_> {
     }
 }
 
-fn corners([left, right]: [f32; 2], [top, bottom]: [f32; 2]) -> [(f32, f32); 5] {
+pub(crate) fn corners([left, right]: [f32; 2], [top, bottom]: [f32; 2]) -> [(f32, f32); 5] {
     [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
 }
 
 impl Ink {
-    fn colour(self, opacity: f32) -> Color {
+    pub(crate) fn colour(self, opacity: f32) -> Color {
         let (red, green, blue) = match self {
             Ink::Blue => (0, 114, 178),
             Ink::Sky => (86, 180, 233),

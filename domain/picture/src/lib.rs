@@ -1,11 +1,13 @@
 //! Charts as plain data, and their drawing as PNG. It knows nothing of audio.
 
+mod arrangement;
 mod axis;
 mod canvas;
 mod draw;
 
 use serde::{Deserialize, Serialize};
 
+pub use arrangement::{Arrangement, Block, Row};
 pub use axis::{Axis, Tick};
 
 /// Charts, one under the other.
@@ -13,6 +15,9 @@ pub use axis::{Axis, Tick};
 pub struct Picture {
     pub title: String,
     pub charts: Vec<Chart>,
+    /// Drawn instead of charts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arrangement: Option<Arrangement>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -81,7 +86,7 @@ mod tests {
     fn drawn(y: Axis, shape: Shape) -> Pixmap {
         let series = vec![Series::new("", Ink::Red, shape)];
         let chart = Chart { title: "a".repeat(500), x: Axis::frequency(), y, series };
-        let png = Picture { title: "音\n".to_owned(), charts: vec![chart] }.png().unwrap();
+        let png = Picture { title: "音\n".to_owned(), charts: vec![chart], arrangement: None }.png().unwrap();
         Pixmap::decode_png(&png).unwrap()
     }
 

@@ -91,6 +91,14 @@ impl Claims {
                     envelopes.drain(..envelopes.len().saturating_sub(MAX_ENVELOPES_CLAIMED));
                 }
             }
+            Edit::Lane { before: old, after, .. } if before.is_saved() => {
+                let (lane, owner) = (before.whole_lane(&old.owner, &old.parameter), &old.owner);
+                if lane.is_none_or(|lane| self.owns_envelope(owner, lane)) {
+                    let envelopes = &mut self.0.entry(owner.clone()).or_default().envelopes;
+                    envelopes.push(envelope_digest(after));
+                    envelopes.drain(..envelopes.len().saturating_sub(MAX_ENVELOPES_CLAIMED));
+                }
+            }
             _ => {}
         }
     }
@@ -149,7 +157,7 @@ pub(crate) fn notes_digest(notes: &[Note]) -> u64 {
 }
 
 fn content_digest(set: &Set, object: &Object) -> Option<u64> {
-    let (_, clip) = set.clip(&object.id).filter(|(_, clip)| clip.is_whole())?;
+    let (_, clip) = set.clip(&object.id).filter(|(_, clip)| clip.is_whole() || set.is_saved())?;
     let mut digest = Digest(notes_digest(clip.notes.seen()));
     clip.envelopes
         .seen()

@@ -37,6 +37,7 @@ pub fn differences(before: &Set, after: &Set) -> Vec<Difference> {
     comparison.locators();
     comparison.clips();
     comparison.long_tail();
+    comparison.found.extend(crate::lanes::differences(before, after));
     comparison.found
 }
 
@@ -110,7 +111,8 @@ impl Comparison<'_> {
         for property in Property::compared(self.after.owner(object)) {
             let is_track_name = object.kind == ObjectKind::Track && property == property::NAME;
             // A clip's envelopes are compared themselves, where they can be read.
-            let is_told_otherwise = is_track_name
+            let is_lane = property.unit == setwright_set::units::AUTOMATION && self.before.is_saved() && self.after.is_saved();
+            let is_told_otherwise = is_track_name || is_lane
                 || (property == property::HAS_ENVELOPES
                     && [self.before, self.after].iter().all(|set| {
                         set.clip(&object.id).is_some_and(|(_, clip)| clip.envelopes.is_read())
@@ -146,13 +148,12 @@ impl Comparison<'_> {
             after.props_of(&object).into_iter().for_each(|is| self.props(&object, &was.props, is));
         }
         for (id, members) in &before.members {
-            // Lists are menus and selections, which are read only for context.
             // Menus, and answers such as `can_undo`, are read for planning and are no part of the set.
             let is_setting = |path: &str, value: &Value| {
                 !matches!(value, Value::List(_)) && !path.starts_with("can_")
             };
             for (path, was) in members.iter().filter(|(path, was)| is_setting(path, was)) {
-                if let (Some(object), Some(is)) = (after.object(id), after.member(id, path)) {
+                if let Some(is) = after.member(id, path).filter(|is| !was.same(is)) && let Some(object) = after.object(id) {
                     self.field(&object, Field::Member(path.clone()), was, is);
                 }
             }

@@ -41,7 +41,7 @@ impl Edit {
                 }
             }
             Edit::Lane { span, after, .. } => draw_lane(set, *span, after),
-            Edit::Dial { .. } | Edit::Act(_) => {}
+            Edit::Dial { .. } | Edit::Act(_) | Edit::Relink { .. } => {}
         }
     }
 }
@@ -63,6 +63,10 @@ fn draw_envelope(clip: &mut Clip, span: Span, before: &Envelope, after: &Envelop
 }
 
 fn draw_lane(set: &mut Set, span: Span, drawn: &Envelope) {
+    if let Some(lanes) = set.automation.get_mut() {
+        lanes.retain(|lane| !lane.moves(&drawn.owner, &drawn.parameter));
+        lanes.push(drawn.clone());
+    }
     for (_, lane) in &mut set.lanes {
         if lane.samples.moves(&drawn.owner, &drawn.parameter) {
             lane.is_automated = true;

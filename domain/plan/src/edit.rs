@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use setwright_music::{Beats, Span};
 use setwright_set::{
-    Envelope, Field, Id, LaneProbe, Need, Object, ObjectKind, Scope, Set, Value, property,
+    Envelope, Field, Id, LaneProbe, Need, Object, ObjectKind, Sample, Scope, Set, Value, property,
 };
 
 use crate::{Act, Line, NoteChange, Placement, Risk, Seat, Thing};
@@ -26,6 +26,9 @@ pub struct Plan {
     pub remarks: Vec<String>,
     /// Steps that cannot be taken back, whoever made what they touch.
     pub hazards: Vec<Risk>,
+    /// For a saved set, the XML of each device that comes from elsewhere.
+    #[serde(default)]
+    pub written: Vec<(Id, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,6 +71,9 @@ pub enum Edit {
         device: Id,
         name: String,
         text: String,
+        /// One of many that are carried over: if Live lacks it, that is told and the rest go on.
+        #[serde(default)]
+        is_optional: bool,
     },
     /// A Session clip's envelope, whole; the two differ only within `span`. No points is no envelope.
     Envelope {
@@ -76,7 +82,8 @@ pub enum Edit {
         before: Envelope,
         after: Envelope,
     },
-    /// Arrangement automation, which is known only at the times of [`lane_probe`].
+    /// Arrangement automation: whole in a saved set, and otherwise known only at the times of
+    /// [`lane_probe`].
     Lane {
         track: Id,
         span: Span,
@@ -84,6 +91,11 @@ pub enum Edit {
         after: Envelope,
     },
     Act(Act),
+    /// Only in a saved set.
+    Relink {
+        lost: Sample,
+        found: Sample,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -139,10 +151,11 @@ impl Plan {
     pub fn announcements(&self, set: &Set) -> Vec<Line> {
         let line = |edit: &Edit| {
             let (name, before, after) = match edit {
-                Edit::Dial { name, text, .. } => {
+                Edit::Dial { name, text, is_optional: false, .. } => {
                     (name.clone(), "as loaded".to_owned(), text.clone())
                 }
-                Edit::Lane { span, after, .. } => (
+                Edit::Relink { lost, found } => (format!("sample {}", lost.name), "missing".to_owned(), found.path.clone()),
+                Edit::Lane { span, after, .. } if !set.is_saved() => (
                     format!("lane of {}", set.automated_name(&after.owner, &after.parameter)),
                     "as it was".to_owned(),
                     format!("written over {}", set.meter_map().format_range(*span)),
@@ -203,6 +216,7 @@ impl Edit {
             }
             Edit::Lane { track, .. } => ObjectKind::Track.with(track),
             Edit::Act(act) => act.on.clone(),
+            Edit::Relink { .. } => ObjectKind::Song.with(&Id::song()),
             Edit::Add { thing, .. } | Edit::Remove { thing } => thing.object(),
         }
     }
@@ -247,6 +261,7 @@ impl Edit {
                 Edit::Lane { track, span, before: after, after: before }
             }
             Edit::Act(act) => Edit::Act(Act { is_wide: false, ..act }),
+            Edit::Relink { lost, found } => Edit::Relink { lost: found, found: lost },
             dial @ Edit::Dial { .. } => dial,
         }
     }
@@ -288,6 +303,7 @@ impl Edit {
                 Need::Object(id),
             ]),
             Edit::Dial { .. } => needs.push(Need::Parameters(id)),
+            Edit::Relink { .. } => {}
             Edit::MoveDevice { .. } => needs.push(Need::Devices(id)),
             Edit::Act(Act { is_wide: true, .. }) => scope.add_everything(),
             Edit::Act(_) => needs.push(Need::Parameters(id)),

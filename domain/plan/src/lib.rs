@@ -4,13 +4,16 @@
 //! against a Set and turned round. Nothing here knows how an edit reaches Live.
 
 mod act;
+mod align;
 mod claims;
+mod compare;
 mod compile;
 mod difference;
 mod draft;
 mod edit;
 mod effects;
 mod health;
+mod lanes;
 mod notes;
 mod obstacles;
 mod outcome;
@@ -18,13 +21,15 @@ mod ownership;
 mod rebuild;
 mod request;
 mod revert;
+pub mod saved;
 mod thing;
 mod verify;
 
 pub use act::{Act, Argument, Call};
 pub use claims::{Claim, Claims};
+pub use compare::{compare, shows_alike};
 pub use compile::{
-    AutomationReading, COMPOUNDS, Context, RECIPE_NAMES, SELECTED_NOTES, compile, pads,
+    Automatable, automatable, AutomationReading, COMPOUNDS, Context, RECIPE_NAMES, SELECTED_NOTES, compile, pads,
     read_automation,
 };
 pub use difference::{Aspect, Difference, differences};

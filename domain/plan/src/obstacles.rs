@@ -89,7 +89,7 @@ impl Edit {
             Edit::Lane { track, span, before, .. } => {
                 changed_lane(set, track, *span, before).into_iter().collect()
             }
-            Edit::Dial { .. } | Edit::Act(_) => Vec::new(),
+            Edit::Dial { .. } | Edit::Act(_) | Edit::Relink { .. } => Vec::new(),
             Edit::Set { field, before, labels, .. } => {
                 changed_value(set, &object, field, before, labels.as_ref()).into_iter().collect()
             }
@@ -188,6 +188,7 @@ fn changed_lane(set: &Set, track: &Id, span: Span, before: &Envelope) -> Option<
     let is_frozen = set.track(track)?.props.is(property::FROZEN);
     let theirs = match set.lane(&lane_probe(before, span)) {
         _ if is_frozen => "frozen",
+        None if set.is_saved() => return None,
         None => "not readable",
         Some(lane) if lane.is_overridden => "overridden",
         Some(lane) if strays(&lane.samples, before, span) > 0 => "another shape",

@@ -15,6 +15,9 @@ pub struct Receipt {
     pub change: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub plan: Option<String>,
+    /// The saved set that was written, or would be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
     pub edits: Vec<Line>,
     pub conflicts: Vec<Conflict>,
     pub at_risk: Vec<Risk>,
@@ -69,6 +72,7 @@ impl Receipt {
             message: message.into(),
             change: None,
             plan: None,
+            file: None,
             edits: Vec::new(),
             conflicts: Vec::new(),
             at_risk: Vec::new(),

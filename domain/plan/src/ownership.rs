@@ -76,7 +76,7 @@ impl Plan {
                     let writes_lane = |source: &Clip| {
                         source.span().is_none() && source.props.is(property::HAS_ENVELOPES)
                     };
-                    if clip.span().is_some()
+                    if clip.span().is_some() && !set.is_saved()
                         && set.clip(source).is_some_and(|(_, source)| writes_lane(source))
                     {
                         let what =
@@ -107,6 +107,7 @@ impl Plan {
                     losses.extend(senders.map(|track| {
                         format!("the automation of the send from {}", set.address(&track.id))
                     }));
+                    losses.retain(|_| !set.is_saved());
                     let routed = routed_through(thing, set);
                     let needs_confirmation = !is_ours || !losses.is_empty() || !routed.is_empty();
                     losses.extend(thing.possible_losses());
@@ -163,6 +164,17 @@ impl Plan {
                         );
                     }
                 }
+                Edit::Lane { track, span, before, after } => {
+                    let is_redrawn = !before.points.iter().map(|point| point.0).eq(after.points.iter().map(|point| point.0));
+                    let theirs = set.whole_lane(&before.owner, &before.parameter).filter(|lane| {
+                        let inside = lane.within(*span);
+                        is_redrawn && inside.iter().any(|point| point.1 != inside[0].1) && !claims.owns_envelope(&lane.owner, lane)
+                    });
+                    if let Some(lane) = theirs {
+                        let (name, range) = (set.automated_name(&lane.owner, &lane.parameter), set.meter_map().format_range(*span));
+                        risk(set.address(track), format!("the automation of {name} in {range} ({THEIRS})"), Vec::new(), true);
+                    }
+                }
                 Edit::Move { clip, .. }
                     if self.trimmed.contains(clip) && !claims.owns(set, &object) =>
                 {
@@ -180,6 +192,8 @@ impl Plan {
                 _ => {}
             }
         }
+        // A saved set gets its own text back.
+        risks.iter_mut().filter(|_| set.is_saved()).for_each(|risk| risk.cannot_restore.clear());
         risks.dedup();
         risks
     }

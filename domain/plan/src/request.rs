@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use setwright_music::reshape::Options;
-use setwright_set::{Loadable, Scope, Sound, Value};
+use setwright_music::Beats;
+use setwright_set::{Id, Loadable, Sample, Scope, Sound, Value};
 
 use crate::Argument;
 
@@ -57,6 +58,22 @@ pub enum Request {
         action: Transport,
         target: Option<String>,
     },
+    /// Raises or lowers a track by so many dB, with any automation of its fader.
+    Trim {
+        track: Id,
+        db: f64,
+    },
+    /// Moves an Arrangement clip, unless another is in the way.
+    Nudge {
+        clip: Id,
+        by: Beats,
+    },
+    Relink {
+        lost: Sample,
+        found: Sample,
+    },
+    /// Something to tell the caller along with the plan.
+    Remark(String),
     /// Any member of Live's API, by its path from the target.
     SetMember {
         target: String,
@@ -137,7 +154,7 @@ impl Request {
             Request::Import { at, .. } => scope.expect(at, false),
             Request::Load { target, .. } => scope.expect(&format!("{target}/device 1"), false),
             Request::Draw(drawing) => scope.expect(&drawing.target, true),
-            Request::Transport { action: Transport::Tap, .. } => {}
+            Request::Transport { action: Transport::Tap, .. } | Request::Trim { .. } | Request::Nudge { .. } | Request::Relink { .. } | Request::Remark(_) => {}
 
             Request::Copy { from, to, .. } => {
                 [from].into_iter().chain(to).for_each(|address| scope.expect(address, true))

@@ -65,8 +65,10 @@ pub fn verify(plan: &Plan, before: &Set, after: &Set) -> Verdict {
         verdict
             .missed
             .extend(unread(edit, &expected, after).or_else(|| unlike(edit, &expected, after)));
-        if let Edit::Dial { device, name, text } = edit {
-            judge_dial(device, name, text, after, &mut verdict);
+        match edit {
+            Edit::Dial { device, name, text, is_optional: false } => judge_dial(device, name, text, after, &mut verdict),
+            Edit::Dial { device, name, text, .. } => verdict.adjusted.extend(not_carried(device, name, text, after)),
+            _ => {}
         }
     }
     for difference in happened {
@@ -127,7 +129,7 @@ impl Concerns<'_> {
             // Live's template decides how a new track is routed, and its devices do after that.
             Edit::Add { thing: Thing::Track { .. }, origin: Origin::New } if matches!(aspect, Aspect::Field(field) if is_routing(field)) => false,
             Edit::Add { .. } | Edit::Remove { .. } => true,
-            Edit::Dial { .. } | Edit::Envelope { .. } | Edit::Lane { .. } | Edit::Act(_) => false,
+            Edit::Dial { .. } | Edit::Envelope { .. } | Edit::Lane { .. } | Edit::Act(_) | Edit::Relink { .. } => false,
         })
     }
 }
@@ -281,6 +283,14 @@ fn judge_dial(id: &Id, name: &str, text: &str, after: &Set, verdict: &mut Verdic
         _ => verdict.missed.push(line(text)),
     }
     verdict.changed.push(line("as loaded"));
+}
+
+fn not_carried(id: &Id, name: &str, text: &str, after: &Set) -> Option<Line> {
+    let device = after.device(id)?;
+    let parameter = device.parameters_called(name).first().map(|index| &device.parameters.seen()[*index]);
+    let label = parameter.map_or("absent".to_owned(), |parameter| parameter.shown());
+    let (name, before) = (name.to_owned(), text.to_owned());
+    (!crate::compare::shows_alike(text, &label)).then(|| Line { target: after.address(id), id: id.to_string(), name, before, after: label })
 }
 
 /// Comparing skips whatever was not read, so a write that Live would not read back needs its

@@ -23,7 +23,7 @@ pub struct Device {
     pub sidechain: Option<Id>,
     /// Some parameter of its own is known to be automated.
     pub is_automated: bool,
-    /// What to load it from. Only a device in a plan has this.
+    /// What to load it from. A device in a plan has this, and a saved Max device.
     pub source: Option<Box<Sound>>,
 }
 

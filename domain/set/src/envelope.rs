@@ -105,7 +105,7 @@ impl Set {
                     .and_then(|index| index.parse::<usize>().ok())
                 {
                     Some(index) => format!("parameter {}", index + 1),
-                    None => member.trim_start_matches("mixer_device.").to_owned(),
+                    None => member.trim_start_matches("mixer_device.").replace('_', " "),
                 }
             }
         };

@@ -34,7 +34,7 @@ const BY_HAND: &[(&[&str], &str, &str)] = &[
     (
         &["fade_in", "fade_out", "fades"],
         "set a clip's fades",
-        "Drag its fade handles in Live, or fade the track with write_automation.",
+        "Drag its fade handles in Live, fade the track with write_automation, or turn `fades` on in the saved set.",
     ),
 ];
 

@@ -144,6 +144,15 @@ impl Blocked {
             Blocked::Needs(needs) => needs.into_iter().next(),
         };
         let (part, id) = match need {
+            Some(Need::Parameter(id, name)) if set.is_saved() => {
+                let device = set.address(&id);
+                return Refusal::unsupported(format!("the file gives no range for `{name}` of {device}, and a value outside it can crash Live"))
+                    .then("Open the set in Live, and leave `set_file` out.");
+            }
+            Some(Need::Member(..)) if set.is_saved() => {
+                return Refusal::unsupported("only a running Live has the menu or list that this needs")
+                    .then("Open the set in Live, and leave `set_file` out.");
+            }
             Some(Need::Object(id)) if set.object(&id).is_none() => {
                 return Refusal::new(Code::NotFound, format!("nothing in this set has the id {id}"))
                     .then("An id lasts until its object is deleted or Live opens another set; read_set gives the present ones.");

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use setwright_music::{Beats, Meter, MeterMap, Span};
 
-use crate::{Clip, Device, Id, Lane, LaneProbe, Props, Sample, Track, TrackKind, Value, property};
+use crate::{Clip, Device, Envelope, Id, Known, Lane, LaneProbe, Props, Sample, Track, TrackKind, Value, property};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Set {
@@ -23,6 +23,9 @@ pub struct Set {
     /// What [`crate::Scope::members`] asked for and Live gave, by object and path.
     pub members: BTreeMap<Id, BTreeMap<String, Value>>,
     pub lanes: Vec<(LaneProbe, Lane)>,
+    /// Every Arrangement lane, whole. Only a file shows these.
+    #[serde(default)]
+    pub automation: Known<Vec<Envelope>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,13 +2,31 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::DeviceKind;
+use crate::{Device, DeviceKind};
 use crate::natives::Native;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Loadable {
     One(Sound),
     Kit(Kit),
+    Chain(Gear),
+}
+
+/// Devices in order, with their settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Gear {
+    pub devices: Vec<Carried>,
+    /// What it rests on, and what was not carried over.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Carried {
+    pub sound: Sound,
+    /// Parameters, each with the text that it should display.
+    pub settings: Vec<(String, String)>,
+    /// For a saved set: the device as Live wrote it, read and as XML.
+    pub written: Option<(Box<Device>, String)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

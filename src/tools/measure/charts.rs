@@ -31,7 +31,7 @@ pub fn picture(measured: &Measured) -> Picture {
         (data_source == "simulated").then(|| data_source.clone()),
     ];
     let figures: Vec<String> = figures.into_iter().flatten().collect();
-    Picture { title: format!("{name}: {}", figures.join(", ")), charts }
+    Picture { title: format!("{name}: {}", figures.join(", ")), charts, arrangement: None }
 }
 
 fn spectrum(of: &Measurement) -> Chart {

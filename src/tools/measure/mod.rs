@@ -103,7 +103,7 @@ pub fn measure_file(
 }
 
 /// It replaces an older picture and nothing else, since a slip could name the song.
-fn save(picture: &Picture, path: &Path) -> Result<(), Refusal> {
+pub(super) fn save(picture: &Picture, path: &Path) -> Result<(), Refusal> {
     let unwritten = |why: String| {
         Refusal::invalid(format!("{} cannot be written: {why}", path.display()))
             .then("Give another path after --png.")

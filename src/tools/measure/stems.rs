@@ -9,7 +9,7 @@ use setwright_set::{DeviceKind, Refusal, Routing, Scope, Set, Track, TrackKind, 
 
 use super::text::{first, format, listed, tenths};
 use crate::tools::Answer;
-use crate::tools::read::load;
+use setwright_actors::saved;
 
 const HOW: &str = "Live's API cannot export, so the producer does: File > Export Audio/Video, Rendered Track \"All Individual Tracks\", with Normalize, Convert to Mono and Include Return and Main Effects off";
 const PROBLEMS_SHOWN: usize = 30;
@@ -105,7 +105,7 @@ async fn read(edge: &Edge, set_file: Option<&str>) -> Result<(Set, &'static str)
         let snapshot = Live(edge).read(&Scope::overview()).await?;
         return Ok((snapshot.set, snapshot.identity.data_source()));
     };
-    let saved = load(edge, path).await?;
+    let saved = saved::read(edge, path).await?;
     if !saved.is_set {
         return Err(Refusal::invalid(format!("{path} is not a set")).then("Give an .als file."));
     }

@@ -9,8 +9,9 @@ use setwright_music::pitch_name;
 use setwright_set::{Chain, Clip, Device, Set, Track, TrackKind};
 
 use crate::part::{instrument, material, may_generate_notes};
-use names::role_in;
+pub use names::role_in;
 use texture::Texture;
+use crate::wiring::Wiring;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -18,8 +19,8 @@ pub enum Role {
     Harmony,
     Bass,
     Melody,
-    /// Voice and effects.
-    Other,
+    Voice,
+    Effects,
     Unknown,
 }
 
@@ -36,9 +37,15 @@ impl Role {
             Role::Harmony => "harmony",
             Role::Bass => "bass",
             Role::Melody => "melody",
-            Role::Other => "voice or effects",
+            Role::Voice => "vocal",
+            Role::Effects => "effects",
             Role::Unknown => "unknown",
         }
+    }
+
+    /// Parts that come and go.
+    pub fn is_occasional(self) -> bool {
+        matches!(self, Role::Voice | Role::Effects)
     }
 
     /// Parts that usually run on, and that a loop can stand in for.
@@ -49,6 +56,23 @@ impl Role {
     fn by(self, basis: impl Into<String>) -> Casting {
         Casting { role: self, basis: basis.into() }
     }
+}
+
+/// Every MIDI, audio and group track's role. A group has the one that most of its tracks share.
+pub fn castings(set: &Set) -> Vec<(&Track, Casting)> {
+    let wiring = Wiring::new(set);
+    let players = set.tracks.iter().filter(|track| track.kind.holds_clips());
+    let mut all: Vec<_> = players.map(|track| (track, cast(set, track, wiring.player_of(track)))).collect();
+    let of_group = |group: &Track| {
+        let inside = all.iter().filter(|(track, _)| set.groups_above(track).any(|above| above.id == group.id));
+        let roles: Vec<Role> = inside.map(|(_, casting)| casting.role).filter(|role| *role != Role::Unknown).collect();
+        let is_shared = |role: &&Role| roles.iter().filter(|other| other == role).count() * 4 >= roles.len() * 3;
+        let shared = roles.iter().find(is_shared).map(|role| role.by("its tracks"));
+        shared.or_else(|| Some(role_in(&group.name)?.by("name only"))).unwrap_or_else(|| Role::Unknown.by("nothing"))
+    };
+    let groups: Vec<_> = set.tracks.iter().filter(|track| track.kind == TrackKind::Group).map(|group| (group, of_group(group))).collect();
+    all.extend(groups);
+    all
 }
 
 /// `player` holds the devices that sound the track's clips: the track itself, unless its MIDI is
@@ -116,7 +140,7 @@ fn cast_midi(player: &Track, clips: &[&Clip], hint: Option<Role>) -> Option<Cast
     if triggers
         && (by_sound.is_some()
             || samples().next().is_some()
-            || matches!(hint, Some(Role::Drums | Role::Other)))
+            || matches!(hint, Some(Role::Drums | Role::Voice | Role::Effects)))
     {
         return by_sound;
     }

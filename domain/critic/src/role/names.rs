@@ -7,22 +7,8 @@ use super::Role;
 
 /// In order of precedence: "Tom Vocal" is a voice, "Bass Guitar" a bass, "Lead Guitar" a melody.
 const WORDS: &[(Role, &[&str])] = &[
-    (
-        Role::Other,
-        &[
-            "vocal",
-            "vox",
-            "voice",
-            "acapella",
-            "fx",
-            "sfx",
-            "riser",
-            "uplifter",
-            "downlifter",
-            "sweep",
-            "impact",
-        ],
-    ),
+    (Role::Voice, &["vocal", "vox", "voice", "acapella"]),
+    (Role::Effects, &["fx", "sfx", "riser", "uplifter", "downlifter", "sweep", "impact"]),
     (Role::Drums, &["drum", "drumloop", "drumkit", "kit", "breakbeat", "amen", "tops", "overhead"]),
     (Role::Bass, &["bass", "bassline", "sub", "subbass", "reese"]),
     (Role::Melody, &["lead", "melody", "solo", "arp", "flute", "sax", "trumpet", "violin"]),

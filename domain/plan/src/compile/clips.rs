@@ -14,7 +14,7 @@ use crate::{Edit, Origin, Placement, Thing};
 impl Planner<'_> {
     /// It was read whole, or this plan makes it.
     pub(super) fn is_known(&self, clip: &Clip) -> bool {
-        clip.is_whole() || self.context.set.clip(&clip.id).is_none()
+        clip.is_whole() || self.draft.is_saved() || self.context.set.clip(&clip.id).is_none()
     }
 
     /// The clip with its notes and envelopes read.
@@ -245,7 +245,7 @@ Some((track, clip)) if self.is_known(clip) => Ok((track.id.clone(), clip.clone()
     pub(super) fn note_override(&mut self, track: &Id, place: &Place) {
         let follows_session =
             self.draft.track(track).is_some_and(|track| track.follows_session(&self.draft));
-        if follows_session && matches!(place, Place::Timeline(_)) {
+        if follows_session && !self.draft.is_saved() && matches!(place, Place::Timeline(_)) {
             let track = self.draft.address(track);
             self.remark(format!("{track} follows the Session, so its Arrangement is not heard: use control_playback with action back_to_arrangement"));
         }

@@ -113,6 +113,7 @@ impl Planner<'_> {
         copy.forget_envelopes();
         let origin = match (clip.span(), copy.span(), clip.kind) {
             (_, _, ClipKind::Midi) if self.track(&track)?.kind == TrackKind::Take => Origin::New,
+            _ if self.draft.is_saved() => Origin::Copy(id.clone()),
             (Some(_), None, ClipKind::Midi) => {
                 self.remark("Live's API cannot duplicate from the Arrangement to the Session, so the clip is rebuilt, without any per-note expression or envelopes".to_owned());
                 Origin::New

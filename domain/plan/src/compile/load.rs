@@ -23,6 +23,7 @@ impl Planner<'_> {
         let sound = match what {
             Loadable::One(sound) => sound,
             Loadable::Kit(kit) => return self.load_kit(address, kit),
+            Loadable::Chain(gear) => return self.load_chain(address, gear, placing),
         };
         if let Some((rack, note)) = self.empty_pad(address)? {
             return self.fill_pad(&rack, Some(note), sound);
@@ -199,7 +200,7 @@ impl Planner<'_> {
     }
 
     /// As much as is known of a device before it is loaded.
-    fn device_for(&mut self, sound: &Sound) -> Planned<Device> {
+    pub(super) fn device_for(&mut self, sound: &Sound) -> Planned<Device> {
         let version = self.context.version;
         let by_path = sound.kind == SoundKind::Sample
             && sound.file.is_some()
@@ -256,7 +257,7 @@ impl Planner<'_> {
         self.insert(&holder, index, device)
     }
 
-    fn insert(&mut self, holder: &Id, index: usize, device: Device) -> Planned {
+    pub(super) fn insert(&mut self, holder: &Id, index: usize, device: Device) -> Planned {
         let seat = self.seat_for(holder, index, &device)?;
         self.push(Edit::Add {
             thing: Thing::Device { seat, device: Box::new(device) },

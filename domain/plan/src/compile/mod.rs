@@ -3,11 +3,13 @@
 mod acts;
 mod audio;
 mod automation;
+mod chores;
 mod clips;
 mod copy;
 mod create;
 mod delete;
 mod devices;
+mod gear;
 mod load;
 mod menus;
 mod notes;
@@ -18,7 +20,7 @@ mod values;
 
 use setwright_set::{Blocked, Found, Id, Need, Object, Refusal, Search, Set, Track, Version};
 
-pub use automation::{AutomationReading, RECIPE_NAMES, read_automation};
+pub use automation::{Automatable, automatable, AutomationReading, RECIPE_NAMES, read_automation};
 pub use notes::pads;
 pub use reshape::SELECTED_NOTES;
 pub use values::COMPOUNDS;
@@ -104,6 +106,13 @@ impl<'a> Planner<'a> {
                 self.import(sample, name.as_deref(), at, length.as_deref())
             }
             Request::Draw(drawing) => self.draw(drawing),
+            Request::Trim { track, db } => self.trim(track, *db),
+            Request::Nudge { clip, by } => self.nudge(clip, *by),
+            Request::Relink { lost, found } => self.push(Edit::Relink { lost: lost.clone(), found: found.clone() }),
+            Request::Remark(text) => {
+                self.remark(text.clone());
+                Ok(())
+            }
             Request::Transport { action, target } => self.transport(*action, target.as_deref()),
             Request::SetMember { target, member, value } => self.set_member(target, member, value),
             Request::CallMember { target, member, arguments } => {
@@ -178,9 +187,12 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn search(&self, search: Search) -> Planned<&'a Found> {
-        let answer = self.context.found.iter().find(|(asked, _)| *asked == search);
-        answer.map(|(_, found)| found).ok_or_else(|| Need::Search(search).blocked())
+    fn search(&self, search: Search) -> Planned<Found> {
+        let answer = match self.draft.device(&search.device).filter(|_| self.draft.is_saved()) {
+            Some(device) => setwright_als::parameters::search(device, &search),
+            None => self.context.found.iter().find(|(asked, _)| *asked == search).map(|(_, found)| found.clone()),
+        };
+        answer.ok_or_else(|| Need::Search(search).blocked())
     }
 
     fn track(&self, id: &Id) -> Planned<&Track> {

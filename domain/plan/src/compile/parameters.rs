@@ -70,6 +70,7 @@ impl Planner<'_> {
             device: device.id.clone(),
             name: name.trim().to_owned(),
             text: text.to_owned(),
+            is_optional: false,
         })
     }
 
@@ -139,7 +140,7 @@ impl Planner<'_> {
         // JSON has no infinity, and the nearest label to a huge number is the one at that end.
         let number = wanted.as_ref().map(|wanted| wanted.number.clamp(-1e12, 1e12));
         let infinite = wanted.as_ref().is_some_and(|wanted| wanted.number.is_infinite());
-        let Found { value, label, ends: [low, high], .. } = self.search(Search {
+        let Found { value, label, ends: [low, high], .. } = &self.search(Search {
             device: device.id.clone(),
             index,
             text: text.clone(),

@@ -3,8 +3,8 @@
 use setwright_music::Meter;
 use setwright_set::units::Unit;
 use setwright_set::{
-    Address, ClipKind, Field, Id, Need, Object, ObjectKind, Owner, Property, Refusal, Segment,
-    Value, beyond_the_api, property, same_name,
+    Address, Automated, Envelope, ClipKind, Field, Id, Need, Object, ObjectKind, Owner, Property, Refusal, Segment,
+    Value, beyond_the_api, property, same_name, saved,
 };
 
 use super::{Planned, Planner, require};
@@ -39,7 +39,7 @@ impl Planner<'_> {
             require([(self.track(&object.id)?.sends.is_read(), Need::Mixer(object.id.clone()))])?;
         }
         let owner = self.draft.owner(&object);
-        let is_loading = object.kind == ObjectKind::Device && self.is_new(&object.id);
+        let is_loading = object.kind == ObjectKind::Device && self.is_new(&object.id) && !self.draft.is_saved();
         let parameter = if is_loading { None } else { self.parameter_named(&object, name)? };
         let planned = if let Some(index) = parameter {
             self.set_parameter(&object, index, amount)
@@ -50,6 +50,8 @@ impl Planner<'_> {
             .find(|property| property.name == key || property.aliases.contains(&key))
         {
             self.set_property(&object, property, amount)
+        } else if key == saved::FADES && self.draft.member(&object.id, key).is_some() {
+            self.set_field(&object, Field::Member(key.to_owned()), Unit::Flag, amount)
         } else if let Some(refusal) = beyond_the_api(key).filter(|_| !is_loading) {
             Err(refusal.into())
         } else if is_loading {
@@ -123,6 +125,9 @@ impl Planner<'_> {
         else {
             return Ok(());
         };
+        if self.draft.is_saved() {
+            return Ok(());
+        }
         let before = self.present(object, &state)?;
         let (address, name) = (self.draft.address(&object.id), self.draft.field_name(field));
         self.remark(format!("{address} {name} is automated: a set value overrides that until a revert, or control_playback with action re_enable_automation"));
@@ -136,6 +141,19 @@ impl Planner<'_> {
             after: Value::Int(2),
             labels: None,
         })
+    }
+
+    /// In a file nothing can override a lane.
+    fn note_lane(&mut self, object: &Object, field: &Field) {
+        let set = &self.draft;
+        let moves_it = |lane: &Envelope| match &lane.parameter {
+            Automated::Member(member) if member == saved::TEMPO_LANE => object.kind == ObjectKind::Song && *field == property::TEMPO.into(),
+            Automated::Member(member) if member == saved::ACTIVATOR_LANE => lane.owner == object.id && *field == property::MUTE.into(),
+            parameter => lane.owner == object.id && set.automated_field(&lane.owner, parameter).is_some_and(|(_, own)| own == *field),
+        };
+        if set.automation.seen().iter().any(moves_it) {
+            self.remark(format!("{} {} is automated, so the Arrangement will play its lane and not this value", set.address(&object.id), set.field_name(field)));
+        }
     }
 
     /// A value that is known to exist, and may have yet to be read.
@@ -190,6 +208,9 @@ impl Planner<'_> {
             Some(before) if before.same(&after) && !self.is_reset(object, &field) => return Ok(()),
             Some(before) => before,
             None if self.context.set.props_of(object).is_none() => Value::None,
+            None if self.draft.is_saved() => {
+                return Err(Refusal::unsupported("it cannot be set in this saved set").then(setwright_als::edit::IN_LIVE).into());
+            }
             None => {
                 return Err(Refusal::unsupported(
                     "Live shows no present value for it here, so it is missing or could not be reverted").then("read_set shows what it has; a Simpler gets its sample from load_sound.")
@@ -197,6 +218,7 @@ impl Planner<'_> {
             }
         };
         self.override_automation(object, &field)?;
+        self.note_lane(object, &field);
         self.push(Edit::Set { object: object.clone(), field, before, after, labels })
     }
 

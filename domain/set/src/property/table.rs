@@ -129,10 +129,10 @@ table! {
     GRID = ("grid", &[Clip], "view.grid_quantization", units::GRID);
     GRID_TRIPLET = ("grid_triplet", &[Clip], "view.grid_is_triplet", Flag);
     WARP = ("warp", &[Clip], "warping", Flag).aka(&["warping"]).via("warp").only_if("is_audio_clip");
-    GAIN = ("gain", &[Clip], "gain", Unit::ClipGain).only_if("is_audio_clip");
-    TRANSPOSE = ("transpose", &[Clip], "pitch_coarse", Unit::Semitones).aka(&["pitch", "pitch_coarse"]).only_if("is_audio_clip");
-    DETUNE = ("detune", &[Clip], "pitch_fine", Number { min: -49.0, max: 49.0, suffix: "ct" }).aka(&["pitch_fine"]).only_if("is_audio_clip");
-    WARP_MODE = ("warp_mode", &[Clip], "warp_mode", units::WARP_MODE).only_if("is_audio_clip");
+    GAIN = ("gain", &[Clip], "gain", Unit::ClipGain).only_if("is_audio_clip").xml("SampleVolume");
+    TRANSPOSE = ("transpose", &[Clip], "pitch_coarse", Unit::Semitones).aka(&["pitch", "pitch_coarse"]).only_if("is_audio_clip").xml("PitchCoarse");
+    DETUNE = ("detune", &[Clip], "pitch_fine", Number { min: -49.0, max: 49.0, suffix: "ct" }).aka(&["pitch_fine"]).only_if("is_audio_clip").xml("PitchFine");
+    WARP_MODE = ("warp_mode", &[Clip], "warp_mode", units::WARP_MODE).only_if("is_audio_clip").xml("WarpMode");
     WARP_MARKERS = ("warp_markers", &[Clip], "warp_markers", Unit::WarpMarkers).via("warp_markers").only_if("warping");
     RAM_MODE = ("ram_mode", &[Clip], "ram_mode", Flag).only_if("is_audio_clip");
 
@@ -199,7 +199,7 @@ table! {
     MOD_LFO_SOURCE = ("lfo_source", &[Device], "mod_matrix_lfo_source_index", Menu).on(DRIFT).menu("mod_matrix_lfo_source_list").since(Version(11, 3, 2));
 
     CHAIN_VOLUME = ("volume", &[Chain], "mixer_device.volume.value", Fader).xml("MixerDevice/Volume/Manual");
-    CHAIN_PAN = ("pan", &[Chain], "mixer_device.panning.value", Pan).aka(&["panning"]);
+    CHAIN_PAN = ("pan", &[Chain], "mixer_device.panning.value", Pan).aka(&["panning"]).xml("MixerDevice/Panorama/Manual");
     PAD = ("pad", &[Chain], "in_note", Unit::Pitch).aka(&["in_note"]).since(Version(12, 3, 0));
     PLAYS_NOTE = ("plays", &[Chain], "out_note", Unit::Pitch).aka(&["out_note"]);
     CHOKE = ("choke", &[Chain], "choke_group", Integer { min: 0, max: 16 }).aka(&["choke_group"]);

@@ -2,7 +2,7 @@
 
 use setwright_music::{Beats, MeterMap, Span};
 use setwright_set::{
-    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Point, Refusal, Target, Version, property,
+    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Point, Refusal, Target, Version, property, saved,
 };
 
 use super::knob::Knob;
@@ -103,6 +103,9 @@ impl Planner<'_> {
 
     pub(super) fn check_drawable(&self, canvas: &Canvas) -> Planned {
         let track = self.track(&canvas.track)?;
+        if self.draft.is_saved() {
+            return self.check_is_lane(canvas);
+        }
         if let Some(id) = &canvas.clip {
             if self.draft.clip(id).is_some_and(|(_, clip)| clip.kind == ClipKind::UnwarpedAudio) {
                 return Err(Refusal::unsupported(
@@ -133,12 +136,23 @@ impl Planner<'_> {
         require(under.map(|clip| (self.is_known(clip), Need::Notes(clip.id.clone()))))
     }
 
+    pub(super) fn check_is_lane(&self, canvas: &Canvas) -> Planned {
+        match canvas.clip.is_some() && self.draft.is_saved() {
+            true => Err(Refusal::unsupported("in a saved set only a track's lanes are read and written, not a Session clip's envelopes").then("Give the track and a `range`, or open the set in Live.").into()),
+            false => Ok(()),
+        }
+    }
+
     /// What the parameter does there now. It has a point even where nothing is automated.
     pub(super) fn earlier(&self, canvas: &Canvas, knob: &Knob) -> Planned<Envelope> {
         match &canvas.clip {
             Some(id) => {
                 let drawn = self.whole_clip(id)?.1.envelope(&knob.owner, &knob.parameter);
                 Ok(if drawn.points.is_empty() { knob.constant(canvas.span.start) } else { drawn })
+            }
+            None if self.draft.is_saved() => {
+                let lane = self.draft.whole_lane(&knob.owner, &knob.parameter);
+                Ok(lane.cloned().unwrap_or_else(|| knob.constant(saved::BEFORE_TIME)))
             }
             None => {
                 self.sampled(canvas, knob, lane_probe(&knob.constant(Beats::ZERO), canvas.span))
@@ -208,6 +222,10 @@ impl Planner<'_> {
             count(drawn.points.len(), "point")
         );
         let mut after = earlier.spliced(&drawn, span);
+        if self.draft.is_saved() {
+            self.remark(format!("track lane: {summary}; afterwards it is at {}", labels[4]));
+            return self.push(Edit::Lane { track: canvas.track.clone(), span, before: earlier, after });
+        }
         let Some(id) = &canvas.clip else {
             let is_automated =
                 self.draft.lane(&lane_probe(&earlier, span)).is_some_and(|lane| lane.is_automated);

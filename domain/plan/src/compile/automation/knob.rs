@@ -85,7 +85,7 @@ impl Planner<'_> {
             |device| device.with_contents().collect(),
         );
         require(
-            devices.iter().map(|device| (has_details(device), Need::Parameters(device.id.clone()))),
+            devices.iter().map(|device| (has_details(device) || self.draft.is_saved(), Need::Parameters(device.id.clone()))),
         )?;
         let mut fitting: Vec<Knob> = devices
             .iter()
@@ -256,6 +256,9 @@ pub(super) fn has_details(device: &Device) -> bool {
 }
 
 fn usable(knob: Knob, planner: &Planner) -> Planned<Knob> {
+    if matches!(knob.scale, Scale::Device(_)) && planner.draft.is_saved() && planner.details(&knob).is_none() {
+        return Err(Need::Parameter(knob.owner, knob.name).blocked());
+    }
     if planner.details(&knob).is_some_and(|details| !details.enabled) {
         return Err(Refusal::unsupported(format!(
             "a macro or another device controls {}",

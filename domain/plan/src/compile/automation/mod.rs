@@ -11,7 +11,7 @@ use setwright_music::curve::{Curve, Ramp, Stroke, Timing, stairs, trace};
 use setwright_music::{Beats, Span};
 use setwright_set::{Code, Point, Refusal};
 
-pub use read::{AutomationReading, read_automation};
+pub use read::{Automatable, AutomationReading, automatable, read_automation};
 pub use recipes::RECIPE_NAMES;
 
 use super::{Planned, Planner, gather};

@@ -2,9 +2,10 @@
 
 use setwright_music::curve::thinned;
 use setwright_music::{Beats, Span};
-use setwright_set::{Blocked, LaneProbe, Point};
+use setwright_set::{Automated, Blocked, Device, LaneProbe, Need, Point};
 
-use crate::compile::{Context, Planner};
+use super::knob::has_details;
+use crate::compile::{Context, Planner, require};
 use crate::stair;
 
 const MOST_LANE_SAMPLES: usize = 61;
@@ -32,6 +33,7 @@ pub fn read_automation(
 ) -> Result<AutomationReading, Blocked> {
     let planner = Planner::new(context);
     let mut canvas = planner.canvas(target)?;
+    planner.check_is_lane(&canvas)?;
     let song = Span::new(
         Beats::ZERO,
         context
@@ -42,6 +44,7 @@ pub fn read_automation(
             .filter_map(|clip| clip.span())
             .fold(Beats::ZERO, |end, span| end.max(span.end)),
     );
+    let song = if song.end == Beats::ZERO && context.set.is_saved() { Span::new(Beats::ZERO, context.set.arrangement_end()) } else { song };
     planner.frame(&mut canvas, range, Some(song))?;
     let (span, knob) = (canvas.span, planner.knob(&canvas, parameter)?);
     let law = planner.law(&knob)?;
@@ -55,6 +58,11 @@ pub fn read_automation(
                 is_drawn,
                 "read from the envelope".to_owned(),
             )
+        }
+        None if context.set.is_saved() => {
+            let is_automated = context.set.whole_lane(&knob.owner, &knob.parameter).is_some();
+            let method = "read from the file, with any curves taken as straight".to_owned();
+            (planner.earlier(&canvas, &knob)?.within(span), is_automated, method)
         }
         None => {
             let count =
@@ -107,6 +115,40 @@ pub fn read_automation(
         points: text,
         method,
     })
+}
+
+#[derive(Debug, serde::Serialize)]
+pub struct Automatable {
+    /// As `write_automation` takes it.
+    pub parameter: String,
+    pub value: String,
+    pub is_automated: bool,
+}
+
+/// What can be automated on a track, or in one device.
+pub fn automatable(context: &Context, target: &str) -> Result<Vec<Automatable>, Blocked> {
+    let (set, planner) = (context.set, Planner::new(context));
+    let canvas = planner.canvas(target)?;
+    let track = planner.track(&canvas.track)?;
+    let only = canvas.within.as_ref().and_then(|id| set.device(id));
+    let devices: Vec<&Device> = only.map_or_else(|| track.all_devices().collect(), |device| device.with_contents().collect());
+    require(devices.iter().map(|device| (set.is_saved() || has_details(device), Need::Parameters(device.id.clone()))))?;
+    let mixer = ["mixer_device.volume", "mixer_device.panning"].map(|member| Automated::Member(member.to_owned()));
+    let sends = track.sends.seen().iter().map(|send| Automated::Send(send.to.clone()));
+    let of_mixer = mixer.into_iter().chain(sends).filter(|_| only.is_none()).filter_map(|parameter| {
+        let (object, field) = set.automated_field(&track.id, &parameter)?;
+        let is_automated = set.whole_lane(&track.id, &parameter).is_some() || set.automation_state(&object, &field).is_some();
+        let value = set.show_value(&object, &field, &set.value(&object, &field)?);
+        Some(Automatable { parameter: set.field_name(&field), value, is_automated })
+    });
+    let of_devices = devices.into_iter().flat_map(|device| {
+        let path = set.address(&device.id).split_off(set.address(&track.id).len() + 1);
+        device.parameters.seen().iter().filter_map(move |parameter| {
+            let details = parameter.details.as_ref().filter(|details| details.enabled)?;
+            Some(Automatable { parameter: format!("{path}/{}", parameter.name), value: parameter.shown(), is_automated: details.automated })
+        })
+    });
+    Ok(of_mixer.chain(of_devices).collect())
 }
 
 /// Turns the fine steps that stand for a ramp in an older Live back into that ramp.

@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use setwright_als::{MAX_FILE_BYTES, ReadError, Summary};
+use serde_json::json;
+use setwright_als::{Breach, MAX_FILE_BYTES, ReadError, Summary};
 use setwright_set::{Code, Refusal, Sample, SampleBase, Set};
+
+use crate::Edge;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Saved {
@@ -15,18 +18,25 @@ pub struct Saved {
     pub warnings: Vec<String>,
     /// A set or a clip, as opposed to a preset or a MIDI file.
     pub is_set: bool,
+    pub breaches: Vec<Breach>,
+}
+
+pub async fn read(edge: &Edge, path: &str) -> Result<Saved, Refusal> {
+    edge.progress("reading the file");
+    let file = PathBuf::from(path);
+    edge.input(json!({"file": path}), move || load(&file)).await
 }
 
 pub fn load(path: &Path) -> Result<Saved, Refusal> {
     let document = setwright_als::read(&bytes(path)?).map_err(|error| unreadable(path, &error))?;
-    Ok(Saved { is_set: document.is_set(), set: document.set, warnings: document.warnings })
+    Ok(Saved { is_set: document.is_set(), set: document.set, warnings: document.warnings, breaches: document.breaches })
 }
 
 pub fn summary(path: &Path) -> Result<Summary, Refusal> {
     setwright_als::summarize(&bytes(path)?).map_err(|error| unreadable(path, &error))
 }
 
-fn bytes(path: &Path) -> Result<Vec<u8>, Refusal> {
+pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, Refusal> {
     let failed = |error: io::Error| {
         let code = if error.kind() == io::ErrorKind::NotFound {
             Code::NotFound
@@ -52,20 +62,21 @@ fn bytes(path: &Path) -> Result<Vec<u8>, Refusal> {
     Ok(bytes)
 }
 
-fn unreadable(path: &Path, error: &ReadError) -> Refusal {
+pub(crate) fn unreadable(path: &Path, error: &ReadError) -> Refusal {
     let code = if error.is_too_large() { Code::TooLarge } else { Code::InvalidArgument };
     Refusal::new(code, error.to_string()).at(&path.display().to_string())
+}
+
+/// The folder that paths relative to the project start from.
+pub fn project_folder(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|above| above.join("Ableton Project Info").is_dir())
 }
 
 /// Those that are neither at their full path nor at their path from the saved set `file`. Live
 /// finds a library's samples by itself, so a stale path to one proves nothing.
 pub fn missing(mut samples: BTreeSet<Sample>, file: Option<&Path>) -> BTreeSet<Sample> {
     let folder = file.and_then(Path::parent);
-    let project = folder
-        .and_then(|folder| {
-            folder.ancestors().find(|above| above.join("Ableton Project Info").is_dir())
-        })
-        .or(folder);
+    let project = folder.and_then(project_folder).or(folder);
     samples.retain(|sample| {
         let (base, relative) = match &sample.relative {
             Some((SampleBase::Library, _)) => return false,
