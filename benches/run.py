@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from typing import Callable, Iterator
 
+import archive
 import audio
 import files
 import holds
@@ -30,6 +31,7 @@ JOBS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "search": search.measure,
     "files": files.measure,
     "audio": audio.measure,
+    "archive": archive.measure,
 }
 
 

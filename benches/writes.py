@@ -17,7 +17,7 @@ RUNS = 21
 TICK_S = 0.010
 #: By the number of writes in one change.
 MOST_TICKS = {1: 4, 100: 6}
-IDLE_S = 2
+IDLE_S = 3
 IDLE_LIMIT_MIB = 30
 
 

@@ -213,9 +213,15 @@ fn execute(command: Command) -> io::Result<Ending> {
             }
         },
         Command::Inspect { file, png } => refused(inspect_file(&file, png.as_deref())),
-        Command::Diff { before, after: Some(after) } => refused(compare::diff_files(&before, &after)),
-        Command::Diff { before, after: None } => call("read_set", json!({"compare": before.to_string_lossy()}))?,
-        Command::Scan { folders } => call("manage_engine", json!({"action": "scan", "folder": folders.join("\n")}))?,
+        Command::Diff { before, after: Some(after) } => {
+            refused(compare::diff_files(&before, &after))
+        }
+        Command::Diff { before, after: None } => {
+            call("read_set", json!({"compare": before.to_string_lossy()}))?
+        }
+        Command::Scan { folders } => {
+            call("manage_engine", json!({"action": "scan", "folder": folders.join("\n")}))?
+        }
         Command::Audit { file, expected_bars } => {
             refused(critique::audit_file(&file, expected_bars))
         }

@@ -29,7 +29,12 @@ pub async fn read(edge: &Edge, path: &str) -> Result<Saved, Refusal> {
 
 pub fn load(path: &Path) -> Result<Saved, Refusal> {
     let document = setwright_als::read(&bytes(path)?).map_err(|error| unreadable(path, &error))?;
-    Ok(Saved { is_set: document.is_set(), set: document.set, warnings: document.warnings, breaches: document.breaches })
+    Ok(Saved {
+        is_set: document.is_set(),
+        set: document.set,
+        warnings: document.warnings,
+        breaches: document.breaches,
+    })
 }
 
 pub fn summary(path: &Path) -> Result<Summary, Refusal> {

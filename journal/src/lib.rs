@@ -8,5 +8,7 @@ mod severable;
 mod store;
 
 pub use questions::Question;
-pub use records::{Change, FileNotes, FileWrite, Head, Intent, Key, Look, Prepared, Reverting, SavedPlan};
+pub use records::{
+    Change, FileNotes, FileWrite, Head, Intent, Key, Look, Prepared, Reverting, SavedPlan,
+};
 pub use store::{Journal, JournalError};

@@ -10,7 +10,9 @@ use setwright_plan::{Backlog, Claims, Edit, OutcomeKind, Receipt};
 use setwright_set::Id;
 
 use crate::store::{CHANGES, CLAIMS, FILES, INTENTS, KEYS, META, PLANS, Transaction, decode};
-use crate::{Change, FileNotes, FileWrite, Head, Intent, JournalError, Key, Look, Prepared, SavedPlan};
+use crate::{
+    Change, FileNotes, FileWrite, Head, Intent, JournalError, Key, Look, Prepared, SavedPlan,
+};
 
 /// Older ones are forgotten. Keys stay, since forgetting one could let a write happen twice.
 pub const CHANGES_KEPT: u64 = 20_000;
@@ -76,7 +78,11 @@ impl Question for GetChanges {
         let rows = table.range(..self.before)?.rev().take(self.limit);
         rows.map(|row| {
             let change: Change = decode(row?.1.value())?;
-            Ok(if self.with_effects { change } else { Change { effects: Vec::new(), file: None, ..change } })
+            Ok(if self.with_effects {
+                change
+            } else {
+                Change { effects: Vec::new(), file: None, ..change }
+            })
         })
         .collect()
     }
@@ -324,7 +330,8 @@ impl Question for Settle {
         if let Some(backlog) = &self.backlog {
             journal.put(META, "backlog", backlog)?;
         }
-        let file = intent.prepared.file.filter(|_| self.receipt.outcome.kind == OutcomeKind::Applied);
+        let file =
+            intent.prepared.file.filter(|_| self.receipt.outcome.kind == OutcomeKind::Applied);
         let file = file.map(|file| note_file(journal, file)).transpose()?;
         match self.receipt.outcome.kind {
             OutcomeKind::Applied => mark_reverted(journal, &change.reverts, self.number)?,

@@ -15,7 +15,7 @@ fn plan(tool: &str) -> Prepared {
         tool: tool.to_owned(),
         plan: Plan::default(),
         reverting: None,
-file: None,
+        file: None,
     }
 }
 

@@ -3,6 +3,7 @@
 mod client;
 mod front;
 mod handles;
+mod memory;
 mod pages;
 mod socket;
 #[cfg(test)]
@@ -96,6 +97,9 @@ async fn serve(home: &Path) -> io::Result<()> {
                 }
             },
             _ = upkeep.tick() => {
+                if engine.connections.get() == 0 && engine.last_used.get().elapsed() < 2 * UPKEEP {
+                    memory::release();
+                }
                 let is_idle = engine.connections.get() == 0 && !engine.handles.is_any_running() && engine.last_used.get().elapsed() > IDLE_LIMIT;
                 if is_idle || !home.join(LOCK).exists() {
                     break;

@@ -144,7 +144,7 @@ fn the_journal_is_whole_after_its_actor_panics_and_status_counts_the_restart() {
             tool: String::new(),
             plan: Default::default(),
             reverting: None,
-file: None,
+            file: None,
         };
         edge.journal(SavePlans(vec![plan])).await.unwrap();
         assert!(actors.journal.ask(Probe::PanicLater).await.is_err());

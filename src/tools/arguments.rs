@@ -12,9 +12,8 @@ use super::Tool;
 pub const MAX_ITEMS: usize = 2000;
 
 /// Names from the interface that this release refuses, with what to do instead.
-const NOT_OFFERED: &[(&str, &str)] = &[
-    ("set_file", "This tool does not work on a saved set: open the set in Live."),
-];
+const NOT_OFFERED: &[(&str, &str)] =
+    &[("set_file", "This tool does not work on a saved set: open the set in Live.")];
 
 /// Everything inline, one type a field, and none of the keywords that some client rejects.
 pub fn schema<A: JsonSchema>() -> Value {
@@ -60,7 +59,12 @@ pub fn with_absolute_paths(mut arguments: Value) -> Value {
     for (key, value) in arguments.as_object_mut().into_iter().flatten() {
         *value = match (key.as_str(), value.take()) {
             ("set_file" | "compare" | "folder", Value::String(paths)) => json!(
-                paths.lines().filter(|path| !path.trim().is_empty()).map(|path| absolute(path, true)).collect::<Vec<_>>().join("\n")
+                paths
+                    .lines()
+                    .filter(|path| !path.trim().is_empty())
+                    .map(|path| absolute(path, true))
+                    .collect::<Vec<_>>()
+                    .join("\n")
             ),
             // These may be names as well, which are left alone.
             ("sound" | "file" | "reference" | "like", Value::String(paths)) => json!(

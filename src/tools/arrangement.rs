@@ -32,24 +32,64 @@ pub fn picture(set: &Set, name: &str) -> Picture {
     let bars = |span: Span| [at(span.start), at(span.end)];
     let colour = |props: &Props| PALETTE.get(props.number(property::COLOR)? as usize).copied();
     let row = |track: &Track| {
-        let (own_colour, is_group) = (colour(&track.props).unwrap_or(UNCOLOURED), track.kind == TrackKind::Group);
-        let is_off = [track].into_iter().chain(set.groups_above(track)).any(|each| each.props.is(property::MUTE));
+        let (own_colour, is_group) =
+            (colour(&track.props).unwrap_or(UNCOLOURED), track.kind == TrackKind::Group);
+        let is_off = [track]
+            .into_iter()
+            .chain(set.groups_above(track))
+            .any(|each| each.props.is(property::MUTE));
         let clips = track.timeline().chain(set.members(&track.id).flat_map(Track::timeline));
         let blocks = clips.filter_map(|clip| {
             let colour = colour(&clip.props).filter(|_| !is_group).unwrap_or(own_colour);
-            Some(Block { bars: bars(clip.span()?), colour, is_muted: is_off || clip.props.is(property::CLIP_MUTE) })
+            Some(Block {
+                bars: bars(clip.span()?),
+                colour,
+                is_muted: is_off || clip.props.is(property::CLIP_MUTE),
+            })
         });
-        let gaps = gaps.iter().filter(|(id, _)| *id == track.id).flat_map(|(_, gaps)| gaps).copied().map(bars);
-        Row { name: track.name.clone(), depth: set.groups_above(track).count(), colour: own_colour, is_group, blocks: blocks.collect(), gaps: gaps.collect() }
+        let gaps = gaps
+            .iter()
+            .filter(|(id, _)| *id == track.id)
+            .flat_map(|(_, gaps)| gaps)
+            .copied()
+            .map(bars);
+        Row {
+            name: track.name.clone(),
+            depth: set.groups_above(track).count(),
+            colour: own_colour,
+            is_group,
+            blocks: blocks.collect(),
+            gaps: gaps.collect(),
+        }
     };
     let length = meters.bars(set.arrangement_end()).ceil();
-    let end = set.locators.last().map_or(0.0, |locator| meters.bars(locator.time)).max(length).max(FEWEST_BARS).ceil();
-    let locators = set.locators.iter().map(|locator| Tick { at: at(locator.time), label: locator.props.name().to_owned() });
-    let tempo = set.props.get(property::TEMPO).map_or(String::new(), |tempo| format!("{}, ", property::TEMPO.unit.format(tempo)));
-    let extent = if length > 0.0 { format!("{length} bars") } else { "nothing in the Arrangement".to_owned() };
+    let end = set
+        .locators
+        .last()
+        .map_or(0.0, |locator| meters.bars(locator.time))
+        .max(length)
+        .max(FEWEST_BARS)
+        .ceil();
+    let locators = set
+        .locators
+        .iter()
+        .map(|locator| Tick { at: at(locator.time), label: locator.props.name().to_owned() });
+    let tempo = set
+        .props
+        .get(property::TEMPO)
+        .map_or(String::new(), |tempo| format!("{}, ", property::TEMPO.unit.format(tempo)));
+    let extent = if length > 0.0 {
+        format!("{length} bars")
+    } else {
+        "nothing in the Arrangement".to_owned()
+    };
     Picture {
         title: format!("{name}: {tempo}{}, {extent}", set.meter()),
         charts: Vec::new(),
-        arrangement: Some(Arrangement { bars: Axis::bars(1.0, end), rows: set.numbered_tracks().map(row).collect(), locators: locators.collect() }),
+        arrangement: Some(Arrangement {
+            bars: Axis::bars(1.0, end),
+            rows: set.numbered_tracks().map(row).collect(),
+            locators: locators.collect(),
+        }),
     }
 }

@@ -16,17 +16,27 @@ pub async fn fetch(edge: &Edge, name: &str, set_file: Option<String>) -> Result<
         Some(_) => None,
         None => Some(Live(edge).identify().await?.live),
     };
-    let Fetched { basis, devices } = edge.archive(FetchChain { name: name.to_owned(), set_file }).await?;
+    let Fetched { basis, devices } =
+        edge.archive(FetchChain { name: name.to_owned(), set_file }).await?;
     let mut gear = Gear { devices: Vec::new(), remarks: vec![basis] };
     for (device, xml) in devices {
         let all = || device.with_contents();
-        let ties = [(all().any(|each| each.sidechain.is_some()), "side chain"), (all().any(|each| each.is_automated), "automation")];
-        gear.remarks.extend(ties.iter().filter(|(is_tied, _)| *is_tied).map(|(_, tie)| lost(&format!("the {tie} of {}", device.name()))));
+        let ties = [
+            (all().any(|each| each.sidechain.is_some()), "side chain"),
+            (all().any(|each| each.is_automated), "automation"),
+        ];
+        gear.remarks.extend(
+            ties.iter()
+                .filter(|(is_tied, _)| *is_tied)
+                .map(|(_, tie)| lost(&format!("the {tie} of {}", device.name()))),
+        );
         match xml {
             Some(xml) => copy(device, xml, &mut gear),
             None => {
                 let parts = unpacked(&device);
-                gear.remarks.extend((parts.first() != Some(&device)).then(|| lost(&format!("the rack {} and its macros; its devices are", device.name()))));
+                gear.remarks.extend((parts.first() != Some(&device)).then(|| {
+                    lost(&format!("the rack {} and its macros; its devices are", device.name()))
+                }));
                 for part in parts {
                     rebuild(edge, part, live, &mut gear).await?;
                 }
@@ -34,7 +44,11 @@ pub async fn fetch(edge: &Edge, name: &str, set_file: Option<String>) -> Result<
         }
     }
     if gear.devices.is_empty() {
-        return Err(Refusal::unsupported(format!("nothing of this chain can be loaded: {}", gear.remarks.join("; "))).then("Drag the track from that set in Live's browser."));
+        return Err(Refusal::unsupported(format!(
+            "nothing of this chain can be loaded: {}",
+            gear.remarks.join("; ")
+        ))
+        .then("Drag the track from that set in Live's browser."));
     }
     Ok(gear)
 }
@@ -45,13 +59,31 @@ fn lost(what: &str) -> String {
 
 fn copy(device: Device, xml: String, gear: &mut Gear) {
     let plugins = device.with_contents().filter_map(|each| each.plugin.as_ref());
-    gear.remarks.extend(plugins.map(|plugin| format!("{} comes with its state; whether it is still installed is not known", plugin.name)));
-    let sound = Sound { name: device.name().to_owned(), kind: SoundKind::Preset, device: device.kind, browser: Vec::new(), file: None, seconds: None };
-    gear.devices.push(Carried { sound, settings: Vec::new(), written: Some((Box::new(device), xml)) });
+    gear.remarks.extend(plugins.map(|plugin| {
+        format!("{} comes with its state; whether it is still installed is not known", plugin.name)
+    }));
+    let sound = Sound {
+        name: device.name().to_owned(),
+        kind: SoundKind::Preset,
+        device: device.kind,
+        browser: Vec::new(),
+        file: None,
+        seconds: None,
+    };
+    gear.devices.push(Carried {
+        sound,
+        settings: Vec::new(),
+        written: Some((Box::new(device), xml)),
+    });
 }
 
 /// A new device, with those of its settings whose meaning is known.
-async fn rebuild(edge: &Edge, device: &Device, live: Option<Version>, gear: &mut Gear) -> Result<(), Refusal> {
+async fn rebuild(
+    edge: &Edge,
+    device: &Device,
+    live: Option<Version>,
+    gear: &mut Gear,
+) -> Result<(), Refusal> {
     let name = device.name();
     let sound = match sound_for(edge, device, live).await? {
         Ok(sound) => sound,
@@ -62,12 +94,22 @@ async fn rebuild(edge: &Edge, device: &Device, live: Option<Version>, gear: &mut
     };
     // A side chain without its source would silence the detector, and EQ Eight's B side is idle in stereo.
     let is_wanted = |(name, _): &(&str, String)| *name != "S/C On" && !name.ends_with(" B");
-    let mut settings: Vec<(String, String)> = parameters::settings(device).filter(is_wanted).map(|(name, text)| (name.to_owned(), text)).collect();
+    let mut settings: Vec<(String, String)> = parameters::settings(device)
+        .filter(is_wanted)
+        .map(|(name, text)| (name.to_owned(), text))
+        .collect();
     gear.remarks.push(match (settings.len(), Effect::of(device).settings) {
-        (0, _) if device.is_plugin() => lost(&format!("the settings of {name}, which are inside the plug-in")),
+        (0, _) if device.is_plugin() => {
+            lost(&format!("the settings of {name}, which are inside the plug-in"))
+        }
         (0, _) => lost(&format!("the settings of {name}, whose units in a file are not known")),
-        (count, moved) if moved.is_empty() => format!("{name}: its {count} main settings, all as on a new one"),
-        (count, moved) => format!("{name}: its {count} main settings, among them {}", moved.replace('=', " ").replace(';', ",")),
+        (count, moved) if moved.is_empty() => {
+            format!("{name}: its {count} main settings, all as on a new one")
+        }
+        (count, moved) => format!(
+            "{name}: its {count} main settings, among them {}",
+            moved.replace('=', " ").replace(';', ",")
+        ),
     });
     settings.extend(device.is_off().then(|| ("Device On".to_owned(), "Off".to_owned())));
     gear.devices.push(Carried { sound, settings, written: None });
@@ -75,21 +117,33 @@ async fn rebuild(edge: &Edge, device: &Device, live: Option<Version>, gear: &mut
 }
 
 /// Or why there is none.
-async fn sound_for(edge: &Edge, device: &Device, live: Option<Version>) -> Result<Result<Sound, String>, Refusal> {
+async fn sound_for(
+    edge: &Edge,
+    device: &Device,
+    live: Option<Version>,
+) -> Result<Result<Sound, String>, Refusal> {
     let native = Native::of_class(&device.class).filter(|_| device.source.is_none());
     Ok(match (native, live) {
-        _ if !device.chains.is_empty() => Err("a rack's parallel chains cannot be built again from outside".to_owned()),
+        _ if !device.chains.is_empty() => {
+            Err("a rack's parallel chains cannot be built again from outside".to_owned())
+        }
         (Some(native), None) => Ok(native.into()),
         (None, None) => Err("the two sets are from different versions of Live".to_owned()),
         (Some(native), Some(version)) => match native.in_version(version) {
-            Some(present) if edge.atlas(HasNative(present.kind, present.name)).await? => Ok(present.into()),
+            Some(present) if edge.atlas(HasNative(present.kind, present.name)).await? => {
+                Ok(present.into())
+            }
             _ => Err("this Live does not have it".to_owned()),
         },
         (None, Some(_)) => {
             let name = device.source.as_ref().map_or(&device.class_label, |patch| &patch.name);
             match edge.atlas(LookUp(name.clone())).await {
-                Ok(sound) if [SoundKind::Plugin, SoundKind::MaxDevice].contains(&sound.kind) => Ok(Sound { device: DeviceKind::AudioEffect, ..sound }),
-                Err(refusal) if refusal.code == Code::Ambiguous => Err(format!("{refusal}. {}", refusal.next_step.as_deref().unwrap_or_default())),
+                Ok(sound) if [SoundKind::Plugin, SoundKind::MaxDevice].contains(&sound.kind) => {
+                    Ok(Sound { device: DeviceKind::AudioEffect, ..sound })
+                }
+                Err(refusal) if refusal.code == Code::Ambiguous => {
+                    Err(format!("{refusal}. {}", refusal.next_step.as_deref().unwrap_or_default()))
+                }
                 Err(refusal) if refusal.code != Code::NotFound => return Err(refusal),
                 _ => Err("it is missing from this Live's browser".to_owned()),
             }

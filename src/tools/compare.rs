@@ -18,40 +18,65 @@ pub fn diff_files(before: &Path, after: &Path) -> Result<Answer, Refusal> {
 }
 
 /// From the file `earlier` to `set_file`, or else to the open set.
-pub(super) async fn against(edge: &Edge, earlier: &str, set_file: Option<String>, target: Option<&str>) -> Result<Answer, Refusal> {
+pub(super) async fn against(
+    edge: &Edge,
+    earlier: &str,
+    set_file: Option<String>,
+    target: Option<&str>,
+) -> Result<Answer, Refusal> {
     let before = saved::read(edge, earlier).await?;
     let (after, data_source) = match set_file {
         Some(path) => (saved::read(edge, &path).await?, "file"),
         None => {
-            let devices = Live(edge).read(&Scope { devices: Pick::all(), ..Scope::default() }).await?.set;
-            let comparable = devices.devices().filter(|(_, device)| setwright_als::parameters::is_tabled(&device.class));
+            let devices =
+                Live(edge).read(&Scope { devices: Pick::all(), ..Scope::default() }).await?.set;
+            let comparable = devices
+                .devices()
+                .filter(|(_, device)| setwright_als::parameters::is_tabled(&device.class));
             let mut scope = Scope::overview().with_notes();
             scope.parameters.ids.extend(comparable.map(|(_, device)| device.id.clone()));
             let open = Live(edge).read(&scope).await?;
-            (Saved { set: open.set, warnings: Vec::new(), is_set: true, breaches: Vec::new() }, open.identity.data_source())
+            (
+                Saved { set: open.set, warnings: Vec::new(), is_set: true, breaches: Vec::new() },
+                open.identity.data_source(),
+            )
         }
     };
-    let object = target.map(|target| after.set.resolve_object(target).map_err(|blocked| blocked.unmet(&after.set))).transpose()?;
-    let only = object.filter(|object| object.kind != ObjectKind::Song).map(|object| after.set.address(&object.id));
+    let object = target
+        .map(|target| after.set.resolve_object(target).map_err(|blocked| blocked.unmet(&after.set)))
+        .transpose()?;
+    let only = object
+        .filter(|object| object.kind != ObjectKind::Song)
+        .map(|object| after.set.address(&object.id));
     Ok(answer(&before, &after, only.as_deref(), data_source))
 }
 
 fn answer(before: &Saved, after: &Saved, only: Option<&str>, data_source: &str) -> Answer {
     let mut found = compare(&before.set, &after.set);
-    found.retain(|line| only.is_none_or(|address| line.target == address || line.target.starts_with(&format!("{address}/"))));
-    let mut found: Vec<(&str, Line)> = found.into_iter().map(|line| (topic(&line, &before.set, &after.set), line)).collect();
+    found.retain(|line| {
+        only.is_none_or(|address| {
+            line.target == address || line.target.starts_with(&format!("{address}/"))
+        })
+    });
+    let mut found: Vec<(&str, Line)> =
+        found.into_iter().map(|line| (topic(&line, &before.set, &after.set), line)).collect();
     found.sort_by_key(|(topic, _)| TOPICS.iter().position(|known| known == topic));
     let mut not_compared = vec!["the inside of plug-ins, clip envelopes and take lanes"];
     not_compared.extend((!after.set.is_saved() && after.is_set).then_some("the shape of automation, routing, and parameters other than those of the usual mixing effects"));
     let mut lines = vec![format!("differences={} data_source={data_source}", found.len())];
-    lines.extend(before.warnings.iter().chain(&after.warnings).map(|warning| format!("warning: {warning}")));
+    lines.extend(
+        before.warnings.iter().chain(&after.warnings).map(|warning| format!("warning: {warning}")),
+    );
     lines.push(format!("not compared: {}", not_compared.join("; ")));
     for alike in found.chunk_by(|a, b| a.0 == b.0) {
         lines.push(format!("{} ({}):", alike[0].0, alike.len()));
         lines.extend(alike.iter().map(|(_, line)| format!("  {line}")));
     }
     let described = |(topic, line): &(&str, Line)| json!({"topic": topic, "target": line.target, "id": line.id, "name": line.name, "before": line.before, "after": line.after});
-    Answer::done(lines, json!({"differences": found.iter().map(described).collect::<Vec<_>>(), "not_compared": not_compared, "data_source": data_source}))
+    Answer::done(
+        lines,
+        json!({"differences": found.iter().map(described).collect::<Vec<_>>(), "not_compared": not_compared, "data_source": data_source}),
+    )
 }
 
 fn topic(line: &Line, before: &Set, after: &Set) -> &'static str {

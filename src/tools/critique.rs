@@ -45,9 +45,8 @@ impl Arguments for CritiqueSet {
         check_bars(self.expected_bars)?;
         let file = given(&self.set_file);
         let (set, identity, mut warnings, breaches) = match &file {
-            Some(path) => {
-                only_sets(saved::read(edge, path).await?).map(|saved| (saved.set, None, saved.warnings, saved.breaches))?
-            }
+            Some(path) => only_sets(saved::read(edge, path).await?)
+                .map(|saved| (saved.set, None, saved.warnings, saved.breaches))?,
             None => read_open_set(edge)
                 .await
                 .map(|snapshot| (snapshot.set, Some(snapshot.identity), Vec::new(), Vec::new()))?,
@@ -101,7 +100,10 @@ pub fn audit_file(path: &Path, expected_bars: Option<f64>) -> Result<Answer, Ref
     let Saved { set, warnings, breaches, .. } = only_sets(saved::load(path)?)?;
     let missing = saved::missing(set.samples(), std::path::absolute(path).ok().as_deref());
     Ok(answer(
-        &setwright_critic::audit(&set, &Options { expected_bars, missing_samples: Some(missing), breaches }),
+        &setwright_critic::audit(
+            &set,
+            &Options { expected_bars, missing_samples: Some(missing), breaches },
+        ),
         &[],
         "file",
         &warnings,

@@ -12,7 +12,11 @@ use setwright_set::{Code, Kit, Loadable, Refusal, Sound, SoundKind, Version};
 use super::chain;
 use crate::kits;
 
-pub async fn resolve(edge: &Edge, text: &str, set_file: Option<String>) -> Result<Loadable, Refusal> {
+pub async fn resolve(
+    edge: &Edge,
+    text: &str,
+    set_file: Option<String>,
+) -> Result<Loadable, Refusal> {
     if let Some(name) = text.trim().strip_prefix(chain::PREFIX) {
         return chain::fetch(edge, name, set_file).await.map(Loadable::Chain);
     }
@@ -21,7 +25,9 @@ pub async fn resolve(edge: &Edge, text: &str, set_file: Option<String>) -> Resul
             Refusal::unsupported("a saved set takes only copies of devices that Live wrote: one of its own by name, or a chain")
                 .then("For a plug-in or a rack use copy_objects or a `sound` like chain:PROJECT#TRACK; for anything else open the set in Live.")
         };
-        return Native::named(text.trim()).map(|native| Loadable::One(native.into())).ok_or_else(unwritten);
+        return Native::named(text.trim())
+            .map(|native| Loadable::One(native.into()))
+            .ok_or_else(unwritten);
     }
     let version = Live(edge).identify().await?.live;
     let paths: Vec<String> = text

@@ -46,7 +46,9 @@ impl Arguments for ManageEngine {
         let edge = &context.edge;
         match (self.action, given(&self.name), given(&self.folder)) {
             (Action::Scan, None, folders) => scan(edge, &folders.unwrap_or_default()).await,
-            (Action::Scan, Some(_), _) => Err(Refusal::invalid("scan takes no `name`").then("Give the path as `folder`.")),
+            (Action::Scan, Some(_), _) => {
+                Err(Refusal::invalid("scan takes no `name`").then("Give the path as `folder`."))
+            }
             (Action::Cancel, None, None) => Ok(cancel(edge).await),
             (Action::Cancel, ..) => Err(Refusal::invalid("cancel takes no `name` or `folder`")
                 .then("Leave them out: it stops every long job.")),
@@ -61,16 +63,35 @@ impl Arguments for ManageEngine {
 
 async fn scan(edge: &Edge, folders: &str) -> Result<Answer, Refusal> {
     let scanned = edge.archive(Scan(folders.lines().map(str::to_owned).collect())).await?;
-    let Scanned { read, unchanged, forgotten, projects, sets, presets, midi_files, samples, unreadable, folders } = &scanned;
+    let Scanned {
+        read,
+        unchanged,
+        forgotten,
+        projects,
+        sets,
+        presets,
+        midi_files,
+        samples,
+        unreadable,
+        folders,
+    } = &scanned;
     if presets + samples > 0 {
         // find_sounds then covers them too; a folder that is away is not its concern.
         let _ = edge.atlas(Remember(folders.clone())).await;
     }
     let mut lines = vec![
-        format!("projects={projects} sets={sets} presets={presets} midi_files={midi_files} samples={samples} unreadable={} data_source=archive", unreadable.len()),
-        format!("this scan read {read} files, found {unchanged} unchanged and forgot {forgotten} that are gone, in {}", folders.join(", ")),
+        format!(
+            "projects={projects} sets={sets} presets={presets} midi_files={midi_files} samples={samples} unreadable={} data_source=archive",
+            unreadable.len()
+        ),
+        format!(
+            "this scan read {read} files, found {unchanged} unchanged and forgot {forgotten} that are gone, in {}",
+            folders.join(", ")
+        ),
     ];
-    lines.extend(unreadable.iter().map(|each| format!("unreadable: {}: {}", each.file, each.reason)));
+    lines.extend(
+        unreadable.iter().map(|each| format!("unreadable: {}: {}", each.file, each.reason)),
+    );
     let mut answer = Answer::done(lines, &scanned);
     answer.json["data_source"] = json!("archive");
     Ok(answer)

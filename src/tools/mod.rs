@@ -38,8 +38,8 @@ use setwright_actors::bus::Gauge;
 use setwright_set::Refusal;
 
 pub use answer::{Answer, Status};
-pub use arrangement::inspect_file;
 pub use arguments::{checked, with_absolute_paths};
+pub use arrangement::inspect_file;
 pub use writes::interrupted;
 
 /// What a tool may use: its edge, and the engine's own figures when there is an engine.

@@ -56,7 +56,12 @@ impl Arguments for ControlPlayback {
             }
             let source =
                 Source::Steps(vec![vec![Request::Transport { action, target: target.clone() }]]);
-            write::<Self>(context, source, &Commit { apply: Some(true), key: None, ..Commit::default() }).await
+            write::<Self>(
+                context,
+                source,
+                &Commit { apply: Some(true), key: None, ..Commit::default() },
+            )
+            .await
         };
         let action = match self.action {
             Verb::Record => return journaled(Transport::Record).await,

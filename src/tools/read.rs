@@ -47,8 +47,16 @@ impl Arguments for ReadSet {
         if range.is_some() && parameter.is_none() {
             return Err(Refusal::invalid("`range` goes with `parameter`").then("Leave it out."));
         }
-        if [parameter.is_some(), given(&self.compare).is_some(), has_picture].iter().filter(|is_asked| **is_asked).count() > 1 {
-            return Err(Refusal::invalid("`parameter`, `compare` and `picture` are three different readings").then("Ask for one at a time."));
+        if [parameter.is_some(), given(&self.compare).is_some(), has_picture]
+            .iter()
+            .filter(|is_asked| **is_asked)
+            .count()
+            > 1
+        {
+            return Err(Refusal::invalid(
+                "`parameter`, `compare` and `picture` are three different readings",
+            )
+            .then("Ask for one at a time."));
         }
         if let Some(earlier) = given(&self.compare) {
             return compare::against(edge, &earlier, set_file, target.as_deref()).await;
@@ -61,25 +69,48 @@ impl Arguments for ReadSet {
         let picture = |set: &Set, name: &str| has_picture.then(|| arrangement::picture(set, name));
         if let Some(path) = set_file {
             let saved = saved::read(edge, &path).await?;
-            let picture = picture(&saved.set, &Path::new(&path).file_stem().unwrap_or_default().to_string_lossy());
-            return Ok(Answer { picture, ..answer(answering(&saved.set, show)?, "file", &saved.warnings) });
+            let picture = picture(
+                &saved.set,
+                &Path::new(&path).file_stem().unwrap_or_default().to_string_lossy(),
+            );
+            return Ok(Answer {
+                picture,
+                ..answer(answering(&saved.set, show)?, "file", &saved.warnings)
+            });
         }
-        let mut scope = if target == "song" || has_picture { Scope::overview() } else { Scope::default() };
+        let mut scope =
+            if target == "song" || has_picture { Scope::overview() } else { Scope::default() };
         scope.expect(target, true);
         let read = |Snapshot { set, identity, .. }: &Snapshot, found: &[_]| {
             show(&setwright_plan::Context { set, version: identity.live, id_prefix: "", found })
         };
         let (view, snapshot) = Live(edge).read_for(scope, read).await?;
         note_first_look(edge, &snapshot.identity.run).await;
-        Ok(Answer { picture: picture(&snapshot.set, "The open set"), ..answer(view, snapshot.identity.data_source(), &[]) })
+        Ok(Answer {
+            picture: picture(&snapshot.set, "The open set"),
+            ..answer(view, snapshot.identity.data_source(), &[])
+        })
     }
 }
 
-fn automation(context: &setwright_plan::Context, target: &str, parameter: &str, range: Option<&str>) -> Result<View, Blocked> {
+fn automation(
+    context: &setwright_plan::Context,
+    target: &str,
+    parameter: &str,
+    range: Option<&str>,
+) -> Result<View, Blocked> {
     if ["all", "*"].contains(&parameter.trim()) {
         let all = automatable(context, target)?;
-        let rows = all.iter().map(|each| format!("{}: {}{}", each.parameter, each.value, if each.is_automated { " (automated)" } else { "" }));
-        let lines = [format!("can be automated ({}):", all.len())].into_iter().chain(rows).collect();
+        let rows = all.iter().map(|each| {
+            format!(
+                "{}: {}{}",
+                each.parameter,
+                each.value,
+                if each.is_automated { " (automated)" } else { "" }
+            )
+        });
+        let lines =
+            [format!("can be automated ({}):", all.len())].into_iter().chain(rows).collect();
         return Ok(View { lines, json: json!({"parameters": all}) });
     }
     let reading = read_automation(context, target, parameter, range)?;

@@ -56,8 +56,11 @@ impl Arguments for ApplyPlan {
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
         let [target, range, amount] = [&self.target, &self.range, &self.amount].map(given);
-        if given(&self.r#move).is_none() && [&target, &range, &amount].iter().any(|each| each.is_some()) {
-            return Err(Refusal::invalid("`target`, `range` and `amount` go with a `move`").then("Leave them out."));
+        if given(&self.r#move).is_none()
+            && [&target, &range, &amount].iter().any(|each| each.is_some())
+        {
+            return Err(Refusal::invalid("`target`, `range` and `amount` go with a `move`")
+                .then("Leave them out."));
         }
         match (given(&self.plan), &self.steps, given(&self.r#move)) {
             (Some(plan), None, None) => {
@@ -68,31 +71,61 @@ impl Arguments for ApplyPlan {
             (None, None, Some(typed)) => {
                 let name = typed.trim().to_lowercase().replace([' ', '-'], "_");
                 if !moves::NAMES.contains(&name.as_str()) {
-                    return Err(Refusal::not_found(format!("there is no move {}", setwright_music::quote(&typed)), &name, moves::NAMES));
+                    return Err(Refusal::not_found(
+                        format!("there is no move {}", setwright_music::quote(&typed)),
+                        &name,
+                        moves::NAMES,
+                    ));
                 }
-                write::<Self>(context, Source::Move(Move { name, target, range, amount }), &self.commit).await
+                write::<Self>(
+                    context,
+                    Source::Move(Move { name, target, range, amount }),
+                    &self.commit,
+                )
+                .await
             }
             _ => Err(Refusal::invalid("give one of `plan`, `steps` or `move`")),
         }
     }
 }
 
-async fn as_one_change(context: &Context, steps: &[Step], mut commit: Commit) -> Result<Answer, Refusal> {
-    let arguments: Vec<Value> = steps.iter().map(|step| serde_json::from_str(&step.arguments).unwrap_or_else(|_| Value::String(step.arguments.clone()))).collect();
-    let own = arguments.iter().filter_map(|each| given(&each.get("set_file")?.as_str().map(str::to_owned)));
+async fn as_one_change(
+    context: &Context,
+    steps: &[Step],
+    mut commit: Commit,
+) -> Result<Answer, Refusal> {
+    let arguments: Vec<Value> = steps
+        .iter()
+        .map(|step| {
+            serde_json::from_str(&step.arguments)
+                .unwrap_or_else(|_| Value::String(step.arguments.clone()))
+        })
+        .collect();
+    let own = arguments
+        .iter()
+        .filter_map(|each| given(&each.get("set_file")?.as_str().map(str::to_owned)));
     let files: BTreeSet<String> = own.chain(given(&commit.set_file)).collect();
     if files.len() > 1 {
-        return Err(Refusal::invalid("one change is made to one set, and these steps name several").then("Give `set_file` once, beside `steps`."));
+        return Err(Refusal::invalid(
+            "one change is made to one set, and these steps name several",
+        )
+        .then("Give `set_file` once, beside `steps`."));
     }
     commit.set_file = files.into_iter().next();
     let mut all = Vec::new();
     for (index, (step, mut arguments)) in steps.iter().zip(arguments).enumerate() {
-        arguments.as_object_mut().into_iter().for_each(|fields| drop(fields.insert("set_file".to_owned(), commit.set_file.clone().into())));
+        arguments.as_object_mut().into_iter().for_each(|fields| {
+            drop(fields.insert("set_file".to_owned(), commit.set_file.clone().into()))
+        });
         let requests = step.requests(arguments, &context.edge).await;
         all.push(requests.map_err(|refusal| refusal.at(&format!("step {}", index + 1)))?);
     }
     if all.iter().map(Vec::len).sum::<usize>() > MAX_ITEMS {
-        return Err(Refusal::new(Code::TooLarge, format!("the steps have more than {MAX_ITEMS} items in all")).then("Split the call."));
+        return Err(Refusal::new(
+            Code::TooLarge,
+            format!("the steps have more than {MAX_ITEMS} items in all"),
+        )
+        .then("Split the call."));
     }
     write::<ApplyPlan>(context, Source::Steps(all), &commit).await
 }
@@ -101,8 +134,7 @@ type Reader = for<'a> fn(Value, &'a Edge) -> LocalBoxFuture<'a, Result<Vec<Reque
 
 const fn reader<T: Requests>() -> (&'static str, Reader) {
     (T::NAME, |arguments, edge| {
-        async move { parse::<T>(arguments)?.requests(edge).await }
-            .boxed_local()
+        async move { parse::<T>(arguments)?.requests(edge).await }.boxed_local()
     })
 }
 

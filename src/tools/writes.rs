@@ -30,7 +30,9 @@ pub struct Commit {
 impl Commit {
     fn destination(&self) -> Result<Option<Destination>, Refusal> {
         match (given(&self.set_file), self.overwrite == Some(true)) {
-            (None, true) => Err(Refusal::invalid("`overwrite` goes with `set_file`").then("Leave it out.")),
+            (None, true) => {
+                Err(Refusal::invalid("`overwrite` goes with `set_file`").then("Leave it out."))
+            }
             (path, overwrite) => Ok(path.map(|path| Destination { path, overwrite })),
         }
     }
@@ -354,7 +356,10 @@ pub(super) async fn write<A: Arguments>(
         ));
     }
     let apply = commit.apply == Some(true);
-    let written = context.edge.write(Write { tool: A::NAME.to_owned(), source, apply, key, destination }).await;
+    let written = context
+        .edge
+        .write(Write { tool: A::NAME.to_owned(), source, apply, key, destination })
+        .await;
     Ok(written.unwrap_or_else(|error| interrupted(error, apply)).into())
 }
 

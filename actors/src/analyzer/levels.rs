@@ -20,11 +20,22 @@ impl Analysis for LatestLevels {
 
     fn run(self, bench: &Bench) -> Result<Self::Answer, Refusal> {
         let newest = Takes::new(&bench.home).newest();
-        let Some(listen) = newest.filter(|listen| listen.state.run == self.run) else { return Ok(None) };
-        let peak = |take: &crate::takes::Take| Some((take.target.clone(), files::measure(bench, &take.file, "measuring").ok()?.true_peak_dbtp?));
+        let Some(listen) = newest.filter(|listen| listen.state.run == self.run) else {
+            return Ok(None);
+        };
+        let peak = |take: &crate::takes::Take| {
+            Some((
+                take.target.clone(),
+                files::measure(bench, &take.file, "measuring").ok()?.true_peak_dbtp?,
+            ))
+        };
         let peaks = listen.takes.iter().filter_map(peak).collect();
         bench.check()?;
-        let levels = Levels { heard: listen.heard.clone(), data_source: listen.data_source().to_owned(), peaks };
+        let levels = Levels {
+            heard: listen.heard.clone(),
+            data_source: listen.data_source().to_owned(),
+            peaks,
+        };
         Ok(Some((levels, listen.state.mixer)))
     }
 }

@@ -50,15 +50,29 @@ impl Enquiry for FindMissing {
             let mut sets = newest_rows::<Vec<SampleUse>>(store, SAMPLES, projects, None)?;
             for (project, uses) in &mut sets {
                 bench.tell(format_args!("looking for the samples of {}", project.name))?;
-                let lost = saved::missing(uses.iter().map(|each| each.sample.clone()).collect(), Some(Path::new(&project.newest().path)));
+                let lost = saved::missing(
+                    uses.iter().map(|each| each.sample.clone()).collect(),
+                    Some(Path::new(&project.newest().path)),
+                );
                 uses.retain(|each| lost.contains(&each.sample));
             }
             // A set on a drive that is away has lost nothing.
-            sets.retain(|(project, uses)| !uses.is_empty() && Path::new(&project.newest().path).is_file());
+            sets.retain(|(project, uses)| {
+                !uses.is_empty() && Path::new(&project.newest().path).is_file()
+            });
             let lost = || sets.iter().flat_map(|(_, uses)| uses);
-            let sizes: BTreeSet<u64> = lost().filter_map(|each| Some(each.fingerprint?.size)).collect();
-            let names: BTreeSet<String> = lost().map(|each| each.sample.name.as_str()).collect::<BTreeSet<_>>().into_iter().map(name_key).collect();
-            let is_wanted = |path: &str, size: &[u8]| rmp_serde::from_slice(size).is_ok_and(|size| sizes.contains(&size)) || names.contains(&name_key(&file_name(path)));
+            let sizes: BTreeSet<u64> =
+                lost().filter_map(|each| Some(each.fingerprint?.size)).collect();
+            let names: BTreeSet<String> = lost()
+                .map(|each| each.sample.name.as_str())
+                .collect::<BTreeSet<_>>()
+                .into_iter()
+                .map(name_key)
+                .collect();
+            let is_wanted = |path: &str, size: &[u8]| {
+                rmp_serde::from_slice(size).is_ok_and(|size| sizes.contains(&size))
+                    || names.contains(&name_key(&file_name(path)))
+            };
             let mut shelf = Shelf::default();
             for (path, size) in store.rows::<u64>(AUDIO, is_wanted)? {
                 bench.check()?;
@@ -66,7 +80,11 @@ impl Enquiry for FindMissing {
             }
             let missing = sets.iter().map(|(project, uses)| {
                 let set = &project.newest().path;
-                Missing { project: project.name.to_owned(), set: set.clone(), samples: uses.iter().map(|each| shelf.candidates(each, set)).collect() }
+                Missing {
+                    project: project.name.to_owned(),
+                    set: set.clone(),
+                    samples: uses.iter().map(|each| shelf.candidates(each, set)).collect(),
+                }
             });
             Ok(missing.collect())
         })
@@ -83,20 +101,36 @@ impl Shelf {
     fn add(&mut self, path: String, is_of_a_wanted_size: bool) {
         let Ok(file) = File::open(&path) else { return };
         let (size, mut start) = (file.metadata().map_or(0, |now| now.len()), Vec::new());
-        if is_of_a_wanted_size && file.take(Fingerprint::CHECKED_BYTES as u64).read_to_end(&mut start).is_ok() {
-            self.by_fingerprint.entry((size, Fingerprint::checksum(&start))).or_default().push(path.clone());
+        if is_of_a_wanted_size
+            && file.take(Fingerprint::CHECKED_BYTES as u64).read_to_end(&mut start).is_ok()
+        {
+            self.by_fingerprint
+                .entry((size, Fingerprint::checksum(&start)))
+                .or_default()
+                .push(path.clone());
         }
         self.by_name.entry(name_key(&file_name(&path))).or_default().push(path);
     }
 
     fn candidates(&self, lost: &SampleUse, set: &str) -> Lost {
         let key = name_key(&lost.sample.name);
-        let alike = lost.fingerprint.and_then(|of| self.by_fingerprint.get(&(of.size, of.checksum)));
-        let mut matches: Vec<Sample> = alike.into_iter().flatten().map(|path| seen_from(set, path)).collect();
-        matches.sort_by_key(|found| (name_key(&found.name) != key, found.relative.as_ref().map_or(usize::MAX, |(_, way)| way.matches('/').count())));
+        let alike =
+            lost.fingerprint.and_then(|of| self.by_fingerprint.get(&(of.size, of.checksum)));
+        let mut matches: Vec<Sample> =
+            alike.into_iter().flatten().map(|path| seen_from(set, path)).collect();
+        matches.sort_by_key(|found| {
+            (
+                name_key(&found.name) != key,
+                found.relative.as_ref().map_or(usize::MAX, |(_, way)| way.matches('/').count()),
+            )
+        });
         matches.truncate(MOST_CANDIDATES);
         let namesakes = self.by_name.get(&key).into_iter().flatten().filter(|_| matches.is_empty());
-        Lost { sample: lost.sample.clone(), namesakes: namesakes.take(MOST_CANDIDATES).cloned().collect(), matches }
+        Lost {
+            sample: lost.sample.clone(),
+            namesakes: namesakes.take(MOST_CANDIDATES).cloned().collect(),
+            matches,
+        }
     }
 }
 
@@ -108,6 +142,12 @@ fn file_name(path: &str) -> String {
 fn seen_from(set: &str, path: &str) -> Sample {
     let slashed = |path: &Path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     let (file, folder) = (Path::new(path), Path::new(set).parent());
-    let way = folder.filter(|folder| folder.components().next() == file.components().next()).and_then(|folder| pathdiff::diff_paths(file, folder));
-    Sample { name: file_name(path), path: slashed(file), relative: way.map(|way| (SampleBase::Document, slashed(&way))) }
+    let way = folder
+        .filter(|folder| folder.components().next() == file.components().next())
+        .and_then(|folder| pathdiff::diff_paths(file, folder));
+    Sample {
+        name: file_name(path),
+        path: slashed(file),
+        relative: way.map(|way| (SampleBase::Document, slashed(&way))),
+    }
 }

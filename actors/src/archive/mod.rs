@@ -67,7 +67,10 @@ impl Archive {
 impl<E: Enquiry> Serve<Enquire<E>> for AtlasIndex {
     type Reply = Result<E::Answer, Refusal>;
 
-    fn serve(&mut self, Enquire { edge, enquiry }: Enquire<E>) -> LocalBoxFuture<'static, Self::Reply> {
+    fn serve(
+        &mut self,
+        Enquire { edge, enquiry }: Enquire<E>,
+    ) -> LocalBoxFuture<'static, Self::Reply> {
         let archive = Arc::clone(&self.archive);
         let bench = Bench::for_call(&archive.home, edge.clone());
         let mut work = tokio::task::spawn_blocking(move || enquiry.answer(&archive, &bench));
@@ -75,7 +78,9 @@ impl<E: Enquiry> Serve<Enquire<E>> for AtlasIndex {
             loop {
                 match tokio::time::timeout(HEARTBEAT, &mut work).await {
                     Ok(answer) => {
-                        let crashed = Refusal::new(Code::Internal, "the archive crashed").then("This is a fault in Setwright; engine.log in its home has the cause.");
+                        let crashed = Refusal::new(Code::Internal, "the archive crashed").then(
+                            "This is a fault in Setwright; engine.log in its home has the cause.",
+                        );
                         return answer.unwrap_or(Err(crashed));
                     }
                     Err(_) => edge.progress("still reading the archive"),

@@ -36,27 +36,52 @@ pub struct Basis {
 }
 
 /// Runs a question on the projects that pass a filter, and that have this name if one is given.
-pub(super) fn ask<T>(archive: &Archive, filter: &Filter, name: Option<&str>, question: impl FnOnce(&Store, &[Entry], &[Project]) -> Result<T, Refusal>) -> Result<Told<T>, Refusal> {
+pub(super) fn ask<T>(
+    archive: &Archive,
+    filter: &Filter,
+    name: Option<&str>,
+    question: impl FnOnce(&Store, &[Entry], &[Project]) -> Result<T, Refusal>,
+) -> Result<Told<T>, Refusal> {
     let store = archive.store()?;
     let entries = store.entries()?;
     let mut projects = projects(&entries);
     let unreadable: Vec<Unreadable> = unreadable(&entries).collect();
     if entries.len() == unreadable.len() {
-        return Err(Refusal::new(Code::NoEvidence, format!("the archive has 0 projects, and {} files that could not be read", unreadable.len())).then("Scan the producer's folders: manage_engine with action scan and a `folder`."));
+        return Err(Refusal::new(
+            Code::NoEvidence,
+            format!(
+                "the archive has 0 projects, and {} files that could not be read",
+                unreadable.len()
+            ),
+        )
+        .then("Scan the producer's folders: manage_engine with action scan and a `folder`."));
     }
     if let Some(name) = name {
         projects = named(projects, name)?;
     }
     projects.retain(|project| filter.admits(project.newest()));
-    let basis = Basis { projects: projects.len(), sets: projects.iter().map(|project| project.sets.len()).sum(), unreadable };
+    let basis = Basis {
+        projects: projects.len(),
+        sets: projects.iter().map(|project| project.sets.len()).sum(),
+        unreadable,
+    };
     Ok(Told { answer: question(&store, &entries, &projects)?, basis })
 }
 
 /// By the project's name or folder, or by the name of one of its sets.
 fn named<'a>(mut projects: Vec<Project<'a>>, name: &str) -> Result<Vec<Project<'a>>, Refusal> {
     let key = name_key(name.trim().trim_end_matches(" Project"));
-    let missing = Refusal::not_found(format!("the archive has no project {}", setwright_music::quote(name)), name, projects.iter().map(|project| project.name));
-    let is_its_set = |set: &&Entry| set.path == name || std::path::Path::new(&set.path).file_stem().is_some_and(|stem| name_key(&stem.to_string_lossy()) == key);
+    let missing = Refusal::not_found(
+        format!("the archive has no project {}", setwright_music::quote(name)),
+        name,
+        projects.iter().map(|project| project.name),
+    );
+    let is_its_set = |set: &&Entry| {
+        set.path == name
+            || std::path::Path::new(&set.path)
+                .file_stem()
+                .is_some_and(|stem| name_key(&stem.to_string_lossy()) == key)
+    };
     if projects.iter().any(|project| name_key(project.name) == key || project.folder == name) {
         projects.retain(|project| name_key(project.name) == key || project.folder == name);
     } else {
@@ -67,8 +92,18 @@ fn named<'a>(mut projects: Vec<Project<'a>>, name: &str) -> Result<Vec<Project<'
 }
 
 /// Each project's row for its newest set, where there is one.
-pub(super) fn newest_rows<'a, T: DeserializeOwned>(store: &Store, table: Table, projects: &'a [Project<'a>], role: Option<&str>) -> Result<Vec<(&'a Project<'a>, T)>, Refusal> {
-    let key = |project: &Project| role.map_or_else(|| project.newest().path.clone(), |role| chain_key(&project.newest().path, role));
+pub(super) fn newest_rows<'a, T: DeserializeOwned>(
+    store: &Store,
+    table: Table,
+    projects: &'a [Project<'a>],
+    role: Option<&str>,
+) -> Result<Vec<(&'a Project<'a>, T)>, Refusal> {
+    let key = |project: &Project| {
+        role.map_or_else(
+            || project.newest().path.clone(),
+            |role| chain_key(&project.newest().path, role),
+        )
+    };
     let rows = store.get(table, projects.iter().map(key))?;
     Ok(projects.iter().zip(rows).filter_map(|(project, row)| Some((project, row?))).collect())
 }
@@ -86,18 +121,25 @@ impl Enquiry for AskUses {
 
     fn answer(self, archive: &Archive, _: &Bench) -> Result<Self::Answer, Refusal> {
         ask(archive, &self.filter, None, |store, entries, projects| {
-            let Some(name) = &self.name else { return Ok((uses::answer(projects, entries, None, &BTreeMap::new()), Vec::new())) };
-            let key = name_key(Native::named(name).or(Native::of_class(name)).map_or(name, |native| native.name));
+            let Some(name) = &self.name else {
+                return Ok((uses::answer(projects, entries, None, &BTreeMap::new()), Vec::new()));
+            };
+            let key = name_key(
+                Native::named(name).or(Native::of_class(name)).map_or(name, |native| native.name),
+            );
             if key.is_empty() {
-                return Err(Refusal::invalid("`name` has no letter or digit").then("Give a plug-in, a device or a sample."));
+                return Err(Refusal::invalid("`name` has no letter or digit")
+                    .then("Give a plug-in, a device or a sample."));
             }
             let finder = Finder::new(&key);
-            let mut found: BTreeMap<String, Vec<Use>> = store.rows(USES, |_, bytes| finder.find(bytes).is_some())?.into_iter().collect();
+            let mut found: BTreeMap<String, Vec<Use>> =
+                store.rows(USES, |_, bytes| finder.find(bytes).is_some())?.into_iter().collect();
             found.values_mut().for_each(|uses| uses.retain(|each| each.key.contains(&key)));
             let mut near = Vec::new();
             if found.values().all(Vec::is_empty) {
                 let all: Vec<(_, Vec<Use>)> = newest_rows(store, USES, projects, None)?;
-                let names: BTreeSet<&str> = all.iter().flat_map(|(_, uses)| uses).map(|each| each.name.as_str()).collect();
+                let names: BTreeSet<&str> =
+                    all.iter().flat_map(|(_, uses)| uses).map(|each| each.name.as_str()).collect();
                 near = setwright_music::near_matches(name, names);
             }
             Ok((uses::answer(projects, entries, Some(&key), &found), near))
@@ -122,16 +164,26 @@ impl Enquiry for AskChains {
         let own = |store: &Store, _: &[Entry], projects: &[Project]| {
             let mut examples = Vec::new();
             for role in &self.roles {
-                for (project, found) in newest_rows::<Vec<TrackChain>>(store, CHAINS, projects, Some(role))? {
+                for (project, found) in
+                    newest_rows::<Vec<TrackChain>>(store, CHAINS, projects, Some(role))?
+                {
                     examples.extend(found.iter().map(|chain| chains::example(project, chain)));
                 }
             }
             Ok(examples)
         };
-        let named = self.project.as_deref().map(|name| ask(archive, &Filter::default(), Some(name), own)).transpose()?;
+        let named = self
+            .project
+            .as_deref()
+            .map(|name| ask(archive, &Filter::default(), Some(name), own))
+            .transpose()?;
         ask(archive, &self.filter, None, |store, _, projects| {
             let role = self.roles.first().copied().unwrap_or_default();
-            let habit = chains::answer(role, projects.len(), &newest_rows(store, CHAINS, projects, Some(role))?);
+            let habit = chains::answer(
+                role,
+                projects.len(),
+                &newest_rows(store, CHAINS, projects, Some(role))?,
+            );
             Ok((habit, named.map(|named| named.answer).unwrap_or_default()))
         })
     }
@@ -148,7 +200,9 @@ impl Enquiry for AskPalette {
     type Answer = Told<Palette>;
 
     fn answer(self, archive: &Archive, _: &Bench) -> Result<Self::Answer, Refusal> {
-        ask(archive, &self.filter, None, |store, _, projects| palette::answer(self.role, &newest_rows(store, PALETTE, projects, None)?))
+        ask(archive, &self.filter, None, |store, _, projects| {
+            palette::answer(self.role, &newest_rows(store, PALETTE, projects, None)?)
+        })
     }
 }
 
@@ -164,7 +218,11 @@ impl Enquiry for AskForms {
 
     fn answer(self, archive: &Archive, _: &Bench) -> Result<Self::Answer, Refusal> {
         ask(archive, &self.filter, self.project.as_deref(), |store, _, projects| {
-            forms::answer(projects.len(), self.project.is_some(), &newest_rows(store, FORMS, projects, None)?)
+            forms::answer(
+                projects.len(),
+                self.project.is_some(),
+                &newest_rows(store, FORMS, projects, None)?,
+            )
         })
     }
 }
@@ -190,13 +248,29 @@ impl Enquiry for FindDonors {
         sets.retain(|entry| entry.kind == FileKind::Set && entry.problem.is_none());
         // The smallest are the quickest to read.
         sets.sort_by_key(|entry| entry.stamp);
-        let (rows, mut donors) = (store.get::<Vec<Use>>(USES, sets.iter().map(|entry| &entry.path))?, Vec::<Donor>::new());
+        let (rows, mut donors) = (
+            store.get::<Vec<Use>>(USES, sets.iter().map(|entry| &entry.path))?,
+            Vec::<Donor>::new(),
+        );
         for (entry, uses) in sets.iter().zip(rows) {
             for class in &self.0 {
                 let key = Native::of_class(class).map(|native| name_key(native.name));
-                let has_it = uses.iter().flatten().any(|each| Some(&each.key) == key.as_ref() && each.format == "device");
-                if has_it && donors.iter().filter(|donor| donor.class == *class && donor.schema == entry.schema).count() < DONORS_EACH {
-                    donors.push(Donor { class: class.clone(), schema: entry.schema.clone(), set: entry.path.clone() });
+                let has_it = uses
+                    .iter()
+                    .flatten()
+                    .any(|each| Some(&each.key) == key.as_ref() && each.format == "device");
+                if has_it
+                    && donors
+                        .iter()
+                        .filter(|donor| donor.class == *class && donor.schema == entry.schema)
+                        .count()
+                        < DONORS_EACH
+                {
+                    donors.push(Donor {
+                        class: class.clone(),
+                        schema: entry.schema.clone(),
+                        set: entry.path.clone(),
+                    });
                 }
             }
         }

@@ -60,15 +60,23 @@ impl Enquiry for Scan {
         let _only_one = match archive.scanning.try_lock() {
             Ok(guard) => guard,
             Err(TryLockError::Poisoned(guard)) => guard.into_inner(),
-            Err(TryLockError::WouldBlock) => return Err(Refusal::new(Code::Busy, "a scan is running").then("Wait for it, or cancel it with manage_engine.")),
+            Err(TryLockError::WouldBlock) => {
+                return Err(Refusal::new(Code::Busy, "a scan is running")
+                    .then("Wait for it, or cancel it with manage_engine."));
+            }
         };
         let store = archive.store()?;
         let mut scanned = Scanned { folders: self.roots(&store)?, ..Scanned::default() };
         let walk = update(&store, bench, &mut scanned)?;
         // Only the disk's word that a file is gone counts: a drive that is away says nothing.
         let is_gone = |path: &str, _: &[u8]| {
-            let is_covered = |folder: &std::path::PathBuf| Path::new(path).starts_with(folder) && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some());
-            !walk.has_met(path) && walk.covered.iter().any(is_covered) && Path::new(path).try_exists().is_ok_and(|exists| !exists)
+            let is_covered = |folder: &std::path::PathBuf| {
+                Path::new(path).starts_with(folder)
+                    && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
+            };
+            !walk.has_met(path)
+                && walk.covered.iter().any(is_covered)
+                && Path::new(path).try_exists().is_ok_and(|exists| !exists)
         };
         let mut gone: Vec<(String, serde::de::IgnoredAny)> = store.rows(FILES, is_gone)?;
         gone.extend(store.rows(AUDIO, is_gone)?);
@@ -76,38 +84,64 @@ impl Enquiry for Scan {
         store.apply(gone.into_iter().map(|(path, _)| Update::Gone(path)).collect())?;
 
         let entries = store.entries()?;
-        let count = |kind| entries.iter().filter(|entry| entry.kind == kind && entry.problem.is_none()).count();
-        (scanned.sets, scanned.presets, scanned.midi_files) = (count(FileKind::Set), count(FileKind::Preset), count(FileKind::Midi));
+        let count = |kind| {
+            entries.iter().filter(|entry| entry.kind == kind && entry.problem.is_none()).count()
+        };
+        (scanned.sets, scanned.presets, scanned.midi_files) =
+            (count(FileKind::Set), count(FileKind::Preset), count(FileKind::Midi));
         scanned.projects = projects(&entries).len();
         store.rows::<()>(AUDIO, |_, _| {
             scanned.samples += 1;
             false
         })?;
-        scanned.unreadable = walk.unreadable.into_iter().map(|(file, reason)| Unreadable { file, reason }).chain(unreadable(&entries)).collect();
+        scanned.unreadable = walk
+            .unreadable
+            .into_iter()
+            .map(|(file, reason)| Unreadable { file, reason })
+            .chain(unreadable(&entries))
+            .collect();
         Ok(scanned)
     }
 }
 
 pub(super) fn unreadable(entries: &[Entry]) -> impl Iterator<Item = Unreadable> {
-    entries.iter().filter_map(|entry| Some(Unreadable { file: entry.path.clone(), reason: entry.problem.clone()? }))
+    entries.iter().filter_map(|entry| {
+        Some(Unreadable { file: entry.path.clone(), reason: entry.problem.clone()? })
+    })
 }
 
 impl Scan {
     fn roots(&self, store: &Store) -> Result<Vec<String>, Refusal> {
-        const WHAT: &str = "Give the full path of a folder of projects, presets, samples or MIDI files.";
-        let known: Vec<String> = store.rows::<()>(ROOTS, |_, _| true)?.into_iter().map(|(root, ())| root).collect();
+        const WHAT: &str =
+            "Give the full path of a folder of projects, presets, samples or MIDI files.";
+        let known: Vec<String> =
+            store.rows::<()>(ROOTS, |_, _| true)?.into_iter().map(|(root, ())| root).collect();
         if self.0.is_empty() {
-            return if known.is_empty() { Err(Refusal::invalid("no folder has been scanned yet, so `folder` is needed").then(WHAT)) } else { Ok(known) };
+            return if known.is_empty() {
+                Err(Refusal::invalid("no folder has been scanned yet, so `folder` is needed")
+                    .then(WHAT))
+            } else {
+                Ok(known)
+            };
         }
         let real = |folder: &String| {
-            let real = real_path(Path::new(folder)).and_then(|real| real.read_dir().map(|_| real)).map_err(|error| {
-                let code = if error.kind() == std::io::ErrorKind::NotFound { Code::NotFound } else { Code::InvalidArgument };
-                Refusal::new(code, format!("the folder {folder} cannot be read: {error}")).then(WHAT)
-            })?;
+            let real = real_path(Path::new(folder))
+                .and_then(|real| real.read_dir().map(|_| real))
+                .map_err(|error| {
+                    let code = if error.kind() == std::io::ErrorKind::NotFound {
+                        Code::NotFound
+                    } else {
+                        Code::InvalidArgument
+                    };
+                    Refusal::new(code, format!("the folder {folder} cannot be read: {error}"))
+                        .then(WHAT)
+                })?;
             Ok(real.to_string_lossy().into_owned())
         };
         let roots: Vec<String> = self.0.iter().map(real).collect::<Result<_, Refusal>>()?;
-        store.apply(roots.iter().filter(|root| !known.contains(root)).cloned().map(Update::Root).collect())?;
+        store.apply(
+            roots.iter().filter(|root| !known.contains(root)).cloned().map(Update::Root).collect(),
+        )?;
         Ok(roots)
     }
 }
@@ -115,16 +149,25 @@ impl Scan {
 /// Each thread ends when the one after it hangs up.
 fn update(store: &Store, bench: &Bench, scanned: &mut Scanned) -> Result<Walk, Refusal> {
     let readers = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_READERS);
-    let ((to_read, unread), (to_store, updates)) = (bounded::<(Found, FileKind)>(readers), bounded(64));
+    let ((to_read, unread), (to_store, updates)) =
+        (bounded::<(Found, FileKind)>(readers), bounded(64));
     let Scanned { folders, read, unchanged, .. } = scanned;
     std::thread::scope(|scope| {
         for (unread, to_store) in vec![(unread, to_store.clone()); readers] {
-            scope.spawn(move || unread.into_iter().all(|(found, kind)| to_store.send(examined(store, found, kind)).is_ok()));
+            scope.spawn(move || {
+                unread
+                    .into_iter()
+                    .all(|(found, kind)| to_store.send(examined(store, found, kind)).is_ok())
+            });
         }
         let walker = scope.spawn(move || {
             let mut failure = None;
             let walk = Walk::run(folders, |found| {
-                bench.check().and_then(|()| hand_out(store, found, &to_read, &to_store, unchanged)).map_err(|refusal| failure = Some(refusal)).is_ok()
+                bench
+                    .check()
+                    .and_then(|()| hand_out(store, found, &to_read, &to_store, unchanged))
+                    .map_err(|refusal| failure = Some(refusal))
+                    .is_ok()
             });
             failure.map_or(Ok(walk), Err)
         });
@@ -133,29 +176,46 @@ fn update(store: &Store, bench: &Bench, scanned: &mut Scanned) -> Result<Walk, R
         stored.and(walk)
     })
     .map_err(|refusal| match refusal.code {
-        Code::Cancelled => Refusal::new(Code::Cancelled, "the scan was cancelled").then("What it had read is kept, and the next scan carries on from there."),
+        Code::Cancelled => Refusal::new(Code::Cancelled, "the scan was cancelled")
+            .then("What it had read is kept, and the next scan carries on from there."),
         _ => refusal,
     })
 }
 
-fn hand_out(store: &Store, found: Vec<Found>, to_read: &Sender<(Found, FileKind)>, to_store: &Sender<Update>, unchanged: &mut usize) -> Result<(), Refusal> {
+fn hand_out(
+    store: &Store,
+    found: Vec<Found>,
+    to_read: &Sender<(Found, FileKind)>,
+    to_store: &Sender<Update>,
+    unchanged: &mut usize,
+) -> Result<(), Refusal> {
     let paths = || found.iter().map(|found| &found.path);
     let (entries, sizes) = (store.get::<Entry>(FILES, paths())?, store.get::<u64>(AUDIO, paths())?);
     for (found, (entry, size)) in found.into_iter().zip(entries.into_iter().zip(sizes)) {
         let is_sent = match found.kind {
-            None => size == Some(found.metadata.len()) || to_store.send(Update::Audio(found.path, found.metadata.len())).is_ok(),
+            None => {
+                size == Some(found.metadata.len())
+                    || to_store.send(Update::Audio(found.path, found.metadata.len())).is_ok()
+            }
             Some(_) if entry.is_some_and(|entry| entry.stamp == Some(stamp(&found.metadata))) => {
                 *unchanged += 1;
                 true
             }
             Some(kind) => to_read.send((found, kind)).is_ok(),
         };
-        is_sent.then_some(()).ok_or_else(|| Refusal::new(Code::Cancelled, "the scan has stopped"))?;
+        is_sent
+            .then_some(())
+            .ok_or_else(|| Refusal::new(Code::Cancelled, "the scan has stopped"))?;
     }
     Ok(())
 }
 
-fn keep(store: &Store, bench: &Bench, updates: Receiver<Update>, read: &mut usize) -> Result<(), Refusal> {
+fn keep(
+    store: &Store,
+    bench: &Bench,
+    updates: Receiver<Update>,
+    read: &mut usize,
+) -> Result<(), Refusal> {
     let (mut batch, mut last_commit) = (Vec::new(), Instant::now());
     loop {
         match updates.recv_timeout(BETWEEN_CHECKS) {
@@ -167,7 +227,10 @@ fn keep(store: &Store, bench: &Bench, updates: Receiver<Update>, read: &mut usiz
             Err(RecvTimeoutError::Disconnected) => return store.apply(batch),
         }
         let going_on = bench.tell(format_args!("scanning: {read} files read"));
-        if going_on.is_err() || batch.len() >= LARGEST_BATCH || last_commit.elapsed() > BETWEEN_COMMITS {
+        if going_on.is_err()
+            || batch.len() >= LARGEST_BATCH
+            || last_commit.elapsed() > BETWEEN_COMMITS
+        {
             store.apply(std::mem::take(&mut batch))?;
             last_commit = Instant::now();
         }
@@ -199,35 +262,58 @@ fn examined(store: &Store, Found { path, metadata, .. }: Found, kind: FileKind) 
         Ok(bytes) => bytes,
         // The drive may be back next time, and until then what was known still holds.
         Err(refusal) => {
-            let known = store.get::<Entry>(FILES, [&path].into_iter()).ok().and_then(|mut found| found.pop()?);
-            let reason = refusal.message.trim_start_matches(path.as_str()).trim_start_matches([':', ' ']).to_owned();
-            return Update::File(Box::new(known.unwrap_or(Entry { stamp: None, problem: Some(reason), ..entry })), None);
+            let known = store
+                .get::<Entry>(FILES, [&path].into_iter())
+                .ok()
+                .and_then(|mut found| found.pop()?);
+            let reason = refusal
+                .message
+                .trim_start_matches(path.as_str())
+                .trim_start_matches([':', ' '])
+                .to_owned();
+            return Update::File(
+                Box::new(known.unwrap_or(Entry { stamp: None, problem: Some(reason), ..entry })),
+                None,
+            );
         }
     };
     let survey = catch_unwind(AssertUnwindSafe(|| {
         let document = setwright_als::survey(&bytes).map_err(|error| error.to_string())?;
-        entry.schema = document.origin().and_then(|origin| origin.minor_version.clone()).unwrap_or_default();
+        entry.schema =
+            document.origin().and_then(|origin| origin.minor_version.clone()).unwrap_or_default();
         if document.is_newer() {
-            return Err(format!("it is from a newer Live, whose format {} is not known", entry.schema));
+            return Err(format!(
+                "it is from a newer Live, whose format {} is not known",
+                entry.schema
+            ));
         }
-        entry.kind = if kind == FileKind::Set && !document.is_set() { FileKind::Preset } else { kind };
+        entry.kind =
+            if kind == FileKind::Set && !document.is_set() { FileKind::Preset } else { kind };
         Ok(Survey::of(&document))
     }));
     let survey = survey.unwrap_or_else(|_| Err("Setwright crashed on it".to_owned()));
     let survey = survey.map_err(|problem| entry.problem = Some(problem)).unwrap_or_default();
-    Update::File(Box::new(Entry { tempo: survey.tempo, key: survey.key.clone(), ..entry }), Some(Box::new(survey)))
+    Update::File(
+        Box::new(Entry { tempo: survey.tempo, key: survey.key.clone(), ..entry }),
+        Some(Box::new(survey)),
+    )
 }
 
 /// Its folder and name. A copy of a project may have lost its empty `Ableton Project Info`.
 fn project_of(file: &Path) -> (String, String) {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let folder = file.parent().unwrap_or(file);
-    let is_project = |above: &&Path| name(above).ends_with(" Project") || above.join("Ableton Project Info").is_dir();
+    let is_project = |above: &&Path| {
+        name(above).ends_with(" Project") || above.join("Ableton Project Info").is_dir()
+    };
     let (folder, name) = match folder.ancestors().find(is_project) {
         Some(project) => (project, name(project).trim_end_matches(" Project").to_owned()),
         None => {
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();
-            (folder.parent().filter(|_| folder.ends_with("Backup")).unwrap_or(folder), loose_name(&stem).to_owned())
+            (
+                folder.parent().filter(|_| folder.ends_with("Backup")).unwrap_or(folder),
+                loose_name(&stem).to_owned(),
+            )
         }
     };
     (folder.to_string_lossy().into_owned(), name)

@@ -58,7 +58,9 @@ impl Store {
         let path = home.join(FILE);
         let opened = guarded(|| open(&path)).or_else(|error| {
             let is_damage = match error.downcast_ref() {
-                Some(redb::DatabaseError::Storage(redb::StorageError::Io(io))) => is_about_content(io),
+                Some(redb::DatabaseError::Storage(redb::StorageError::Io(io))) => {
+                    is_about_content(io)
+                }
                 Some(redb::DatabaseError::DatabaseAlreadyOpen) => false,
                 _ => !error.is::<redb::CommitError>(),
             };
@@ -71,7 +73,10 @@ impl Store {
         });
         match opened.map_err(|error| unusable(&path, &*error))? {
             (database, FORMAT) => Ok(Store { database, path, has_failed: AtomicBool::new(false) }),
-            (_, format) => Err(Refusal::unsupported(format!("the archive's index has format {format}, and this Setwright reads format {FORMAT}")).then("Use the newer Setwright that made it.")),
+            (_, format) => Err(Refusal::unsupported(format!(
+                "the archive's index has format {format}, and this Setwright reads format {FORMAT}"
+            ))
+            .then("Use the newer Setwright that made it.")),
         }
     }
 
@@ -80,15 +85,29 @@ impl Store {
     }
 
     /// Each key's value, if it has one.
-    pub fn get<T: DeserializeOwned>(&self, table: Table, keys: impl Iterator<Item = impl AsRef<str>>) -> Result<Vec<Option<T>>, Refusal> {
+    pub fn get<T: DeserializeOwned>(
+        &self,
+        table: Table,
+        keys: impl Iterator<Item = impl AsRef<str>>,
+    ) -> Result<Vec<Option<T>>, Refusal> {
         self.attempt(|| {
             let table = self.database.begin_read()?.open_table(table)?;
-            keys.map(|key| Ok(table.get(key.as_ref())?.map(|row| rmp_serde::from_slice(row.value())).transpose()?)).collect()
+            keys.map(|key| {
+                Ok(table
+                    .get(key.as_ref())?
+                    .map(|row| rmp_serde::from_slice(row.value()))
+                    .transpose()?)
+            })
+            .collect()
         })
     }
 
     /// The rows that `is_wanted` picks by their key and their bytes.
-    pub fn rows<T: DeserializeOwned>(&self, table: Table, mut is_wanted: impl FnMut(&str, &[u8]) -> bool) -> Result<Vec<(String, T)>, Refusal> {
+    pub fn rows<T: DeserializeOwned>(
+        &self,
+        table: Table,
+        mut is_wanted: impl FnMut(&str, &[u8]) -> bool,
+    ) -> Result<Vec<(String, T)>, Refusal> {
         self.attempt(|| {
             let mut found = Vec::new();
             for row in self.database.begin_read()?.open_table(table)?.iter()? {
@@ -140,13 +159,20 @@ impl Update {
                 put(transaction, PALETTE, path, &survey.palette)?;
                 put(transaction, SAMPLES, path, &survey.samples)?;
                 survey.form.iter().try_for_each(|form| put(transaction, FORMS, path, form))?;
-                survey.chains.iter().try_for_each(|(role, chains)| put(transaction, CHAINS, &chain_key(path, role), chains))
+                survey.chains.iter().try_for_each(|(role, chains)| {
+                    put(transaction, CHAINS, &chain_key(path, role), chains)
+                })
             }
         }
     }
 }
 
-fn put(transaction: &WriteTransaction, table: Table, key: &str, value: &impl Serialize) -> Fallible<()> {
+fn put(
+    transaction: &WriteTransaction,
+    table: Table,
+    key: &str,
+    value: &impl Serialize,
+) -> Fallible<()> {
     transaction.open_table(table)?.insert(key, &*rmp_serde::to_vec(value)?)?;
     Ok(())
 }
@@ -161,15 +187,25 @@ fn forget(transaction: &WriteTransaction, path: &str) -> Fallible<()> {
 
 /// With its format.
 fn open(path: &Path) -> Fallible<(Database, u64)> {
-    let database = Database::builder().set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true).create(path)?;
+    let database = Database::builder()
+        .set_cache_size(CACHE_BYTES)
+        .set_check_integrity_on_open(true)
+        .create(path)?;
     let transaction = database.begin_write()?;
-    let stored = transaction.open_table(META)?.get("format")?.map(|row| rmp_serde::from_slice(row.value())).transpose()?;
+    let stored = transaction
+        .open_table(META)?
+        .get("format")?
+        .map(|row| rmp_serde::from_slice(row.value()))
+        .transpose()?;
     if let Some(format) = stored {
         transaction.abort()?;
         return Ok((database, format));
     }
     put(&transaction, META, "format", &FORMAT)?;
-    BY_PATH.into_iter().chain([ROOTS, CHAINS]).try_for_each(|table| transaction.open_table(table).map(drop))?;
+    BY_PATH
+        .into_iter()
+        .chain([ROOTS, CHAINS])
+        .try_for_each(|table| transaction.open_table(table).map(drop))?;
     transaction.commit()?;
     Ok((database, FORMAT))
 }
@@ -184,6 +220,9 @@ fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> Fallible<T> {
 }
 
 fn unusable(path: &Path, error: &dyn Error) -> Refusal {
-    Refusal::new(Code::Internal, format!("the archive's index {} cannot be used: {error}", path.display()))
-        .then("Check that its drive has room, and try again; what was scanned before is kept.")
+    Refusal::new(
+        Code::Internal,
+        format!("the archive's index {} cannot be used: {error}", path.display()),
+    )
+    .then("Check that its drive has room, and try again; what was scanned before is kept.")
 }

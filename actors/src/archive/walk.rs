@@ -31,7 +31,8 @@ impl Walk {
     /// Stops when `visit` says false.
     pub fn run(roots: &[String], mut visit: impl FnMut(Vec<Found>) -> bool) -> Walk {
         let mut walk = Walk::default();
-        let mut waiting: Vec<(PathBuf, bool)> = roots.iter().rev().map(|root| (root.into(), true)).collect();
+        let mut waiting: Vec<(PathBuf, bool)> =
+            roots.iter().rev().map(|root| (root.into(), true)).collect();
         while let Some((folder, is_root)) = waiting.pop() {
             if !walk.met.insert(digest(&folder)) {
                 continue;
@@ -77,7 +78,9 @@ impl Walk {
     }
 
     fn or_note<T>(&mut self, path: &Path, result: Result<T, impl ToString>) -> Option<T> {
-        result.map_err(|error| self.unreadable.push((path.display().to_string(), error.to_string()))).ok()
+        result
+            .map_err(|error| self.unreadable.push((path.display().to_string(), error.to_string())))
+            .ok()
     }
 }
 

@@ -76,7 +76,12 @@ pub struct Visit<'a> {
 
 impl AtlasIndex {
     pub fn new(home: &Path, bridge: Mailbox<LiveBridge>) -> AtlasIndex {
-        AtlasIndex { home: home.to_owned(), bridge, atlas: Rc::default(), archive: Arc::new(Archive::new(home)) }
+        AtlasIndex {
+            home: home.to_owned(),
+            bridge,
+            atlas: Rc::default(),
+            archive: Arc::new(Archive::new(home)),
+        }
     }
 }
 

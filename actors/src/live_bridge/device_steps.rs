@@ -210,7 +210,7 @@ impl Lowering<'_> {
                 .with("names", parameter_names(&device.class, name))
                 .with("text", text)
                 .with("is_bare", is_bare)
-.with("optional", is_optional);
+                .with("optional", is_optional);
             // JSON has no infinity.
             self.push(
                 step.with("number", wanted.map(|wanted| wanted.number.clamp(-1e12, 1e12)))

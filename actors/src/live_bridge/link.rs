@@ -99,7 +99,10 @@ impl Link {
                 json!(latest_start.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64());
         }
         let reads = request["op"] == "read" || request["op"] == "batch";
-        let frame = Frame { request: &request, shapes: reads.then(|| &*SHAPES) };
+        let frame = Frame {
+            request: &request,
+            shapes: (reads && request.get("shapes").is_none()).then(|| &*SHAPES),
+        };
         let body = serde_json::to_vec(&frame).unwrap_or_default();
         if body.len() > MAX_REQUEST_BYTES {
             let message = format!(

@@ -81,13 +81,17 @@ async fn from_steps(
             tool: tool.to_owned(),
             plan,
             reverting: None,
-file: None,
+            file: None,
         },
         snapshot,
     ))
 }
 
-async fn from_move(edge: &Edge, chore: &Move, head: &Head) -> Result<(Prepared, Snapshot), Refusal> {
+async fn from_move(
+    edge: &Edge,
+    chore: &Move,
+    head: &Head,
+) -> Result<(Prepared, Snapshot), Refusal> {
     let heard = match chore.uses_levels() {
         true => edge.analyze(LatestLevels { run: Live(edge).identify().await?.run }).await?,
         false => None,
@@ -108,7 +112,9 @@ async fn from_move(edge: &Edge, chore: &Move, head: &Head) -> Result<(Prepared, 
 pub(super) async fn unused_plan(edge: &Edge, number: u64) -> Result<SavedPlan, Refusal> {
     let id = plan_id(number);
     let saved = edge.journal(GetPlan(number)).await?;
-    let saved = saved.ok_or_else(|| Refusal::new(Code::NotFound, format!("there is no plan {id}")).then(AGAIN))?;
+    let saved = saved.ok_or_else(|| {
+        Refusal::new(Code::NotFound, format!("there is no plan {id}")).then(AGAIN)
+    })?;
     if let Some(change) = saved.used_by {
         let message = format!("plan {id} was already used, by change {}", change_id(change));
         return Err(Refusal::new(Code::Stale, message)
@@ -176,12 +182,17 @@ pub(super) async fn revertible(edge: &Edge, numbers: &[u64]) -> Result<Vec<Chang
     }
     let target = |change: &Change| change.file.as_ref().map(|file| file.target.clone());
     if changes.iter().any(|change| target(change) != target(&changes[0])) {
-        return Err(Refusal::invalid("these changes were made to different sets").then("Revert each set's changes in a call of its own."));
+        return Err(Refusal::invalid("these changes were made to different sets")
+            .then("Revert each set's changes in a call of its own."));
     }
     Ok(changes)
 }
 
-async fn from_changes(edge: &Edge, tool: &str, numbers: &[u64]) -> Result<(Prepared, Snapshot), Refusal> {
+async fn from_changes(
+    edge: &Edge,
+    tool: &str,
+    numbers: &[u64],
+) -> Result<(Prepared, Snapshot), Refusal> {
     let changes = revertible(edge, numbers).await?;
     let effects: Vec<Edit> = changes.iter().flat_map(|change| change.effects.clone()).collect();
     let run = changes.first().map(|change| change.run.clone()).unwrap_or_default();
@@ -207,7 +218,10 @@ async fn from_changes(edge: &Edge, tool: &str, numbers: &[u64]) -> Result<(Prepa
         lost,
         backlog,
     };
-    Ok((Prepared { run, tool: tool.to_owned(), plan, reverting: Some(reverting), file: None }, snapshot))
+    Ok((
+        Prepared { run, tool: tool.to_owned(), plan, reverting: Some(reverting), file: None },
+        snapshot,
+    ))
 }
 
 async fn check_revertible(edge: &Edge, change: &Change) -> Result<(), Refusal> {
@@ -216,7 +230,8 @@ async fn check_revertible(edge: &Edge, change: &Change) -> Result<(), Refusal> {
         // A revert that met nothing but conflicts can be tried again.
         let was_in_vain = edge.journal(GetChange(number)).await?.is_some_and(|revert| {
             // In a file, each part of a revert happens at most once.
-(revert.effects.is_empty() || revert.file.is_some()) && !revert.receipt.conflicts.is_empty()
+            (revert.effects.is_empty() || revert.file.is_some())
+                && !revert.receipt.conflicts.is_empty()
         });
         if !was_in_vain {
             let revert = change_id(number);

@@ -67,7 +67,7 @@ impl Job for Propose {
                 tool: "critique_set".to_owned(),
                 plan,
                 reverting: None,
-file: None,
+                file: None,
             }));
         }
         let first = if plans.is_empty() { 0 } else { edge.journal(SavePlans(plans)).await? };

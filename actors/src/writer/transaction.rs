@@ -68,7 +68,12 @@ impl Write {
     }
 
     /// Stores the plan, and says how to apply it.
-    pub(super) async fn offer(&self, edge: &Edge, prepared: Prepared, mut receipt: Receipt) -> Result<Receipt, Refusal> {
+    pub(super) async fn offer(
+        &self,
+        edge: &Edge,
+        prepared: Prepared,
+        mut receipt: Receipt,
+    ) -> Result<Receipt, Refusal> {
         let is_blocked = self.is_blocked(&receipt);
         let plan = match self.source {
             Source::Plan(number) => plan_id(number),
@@ -169,7 +174,8 @@ async fn repeated(edge: &Edge, key: &Key) -> Result<Option<Receipt>, Refusal> {
         .then(NEW_KEY)
     })?;
     let mut receipt = change.receipt;
-    if receipt.outcome.kind != OutcomeKind::Indeterminate && used.run != file::RUN
+    if receipt.outcome.kind != OutcomeKind::Indeterminate
+        && used.run != file::RUN
         && Live(edge).identify().await?.run != used.run
     {
         return Err(Refusal::new(

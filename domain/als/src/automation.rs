@@ -73,6 +73,8 @@ fn point(reader: &mut Reader, event: Node) -> Option<Point> {
     let text = event.value()?;
     let value = saved_number(&text).or_else(|| reader.parse("an automation point", &text))?;
     let handle = |name| saved_number(&event.attribute(name)?);
-    let handles = || Some([handle(HANDLES[0])?, handle(HANDLES[1])?, handle(HANDLES[2])?, handle(HANDLES[3])?]);
+    let handles = || {
+        Some([handle(HANDLES[0])?, handle(HANDLES[1])?, handle(HANDLES[2])?, handle(HANDLES[3])?])
+    };
     Some(Point(Beats(time), value, handles()))
 }

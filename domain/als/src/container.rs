@@ -42,7 +42,8 @@ pub(crate) enum Encoding {
 impl Packing {
     /// The bytes of a file that is packed as the one that the text came from.
     pub fn pack(self, text: &str) -> io::Result<Vec<u8>> {
-        let wide = |bytes: fn(u16) -> [u8; 2]| Cow::Owned(text.encode_utf16().flat_map(bytes).collect());
+        let wide =
+            |bytes: fn(u16) -> [u8; 2]| Cow::Owned(text.encode_utf16().flat_map(bytes).collect());
         let xml: Cow<[u8]> = match self.encoding {
             Encoding::Utf16Little => wide(u16::to_le_bytes),
             Encoding::Utf16Big => wide(u16::to_be_bytes),
@@ -124,20 +125,25 @@ fn gzip_error(error: &io::Error, byte: usize) -> ReadError {
 }
 
 /// Live writes UTF-8, but a set that has been through a text editor can come back as UTF-16.
-fn decode<'a>(reader: &mut Reader, xml: Cow<'a, [u8]>) -> Result<(Cow<'a, str>, Encoding), ReadError> {
+fn decode<'a>(
+    reader: &mut Reader,
+    xml: Cow<'a, [u8]>,
+) -> Result<(Cow<'a, str>, Encoding), ReadError> {
     let mut encoding = match *xml {
         [0xff, 0xfe, ..] | [b'<', 0, ..] => Encoding::Utf16Little,
         [0xfe, 0xff, ..] | [0, b'<', ..] => Encoding::Utf16Big,
         _ => Encoding::Utf8,
     };
     if encoding != Encoding::Utf8 {
-        let unit = if encoding == Encoding::Utf16Big { u16::from_be_bytes } else { u16::from_le_bytes };
+        let unit =
+            if encoding == Encoding::Utf16Big { u16::from_be_bytes } else { u16::from_le_bytes };
         let units = xml.as_chunks().0.iter().copied().map(unit);
         let mut repair = |_| {
             encoding = Encoding::Repaired;
             char::REPLACEMENT_CHARACTER
         };
-        let text: String = char::decode_utf16(units).map(|letter| letter.unwrap_or_else(&mut repair)).collect();
+        let text: String =
+            char::decode_utf16(units).map(|letter| letter.unwrap_or_else(&mut repair)).collect();
         expect_xml(text.as_bytes())?;
         return Ok((Cow::Owned(text), encoding));
     }

@@ -4,16 +4,16 @@ use std::collections::BTreeSet;
 
 use setwright_set::units::fader;
 use setwright_set::{
-    Chain, Device, DeviceKind, Id, Known, Owner, Plugin, PluginFormat, Sample, Sound, SoundKind, Value,
-    property,
+    Chain, Device, DeviceKind, Id, Known, Owner, Plugin, PluginFormat, Sample, Sound, SoundKind,
+    Value, property,
 };
 
+use crate::automation::Lanes;
 use crate::file_ref::{self, without_extension};
 use crate::racks::{self, ChainNode, DeviceNode};
 use crate::reader::{Detail, Reader, locate, position};
 use crate::xml::Node;
 use crate::{catalogue, parameters, tracks};
-use crate::automation::Lanes;
 
 /// `kPlugCategSynth` in the VST 2 interface.
 const VST2_SYNTH: i64 = 2;
@@ -34,7 +34,12 @@ pub fn read_list<'a>(
     devices.enumerate().map(read).collect()
 }
 
-fn read_device<'a>(reader: &mut Reader, lanes: &Lanes<'a>, id: Id, source: DeviceNode<'a>) -> Device {
+fn read_device<'a>(
+    reader: &mut Reader,
+    lanes: &Lanes<'a>,
+    id: Id,
+    source: DeviceNode<'a>,
+) -> Device {
     let node = source.node;
     let (class, class_label, kind, plugin) = match plugin(node) {
         Some((plugin, kind)) => {
@@ -83,7 +88,9 @@ fn read_device<'a>(reader: &mut Reader, lanes: &Lanes<'a>, id: Id, source: Devic
         samples,
         plugin,
         source: patch(node).map(Box::new),
-        sidechain: (reader.detail != Detail::ForArchive).then(|| sidechain(reader, source)).flatten(),
+        sidechain: (reader.detail != Detail::ForArchive)
+            .then(|| sidechain(reader, source))
+            .flatten(),
         ..Device::new(id, class, &class_label, kind)
     }
 }
@@ -99,7 +106,14 @@ fn samples(reader: &mut Reader, device: DeviceNode) -> Vec<Sample> {
 fn patch(node: Node) -> Option<Sound> {
     let name = without_extension(&file_ref::patch_name(node.child("PatchSlot")?)?).to_owned();
     let device = catalogue::find(node.name())?.1;
-    Some(Sound { name, kind: SoundKind::MaxDevice, device, browser: Vec::new(), file: None, seconds: None })
+    Some(Sound {
+        name,
+        kind: SoundKind::MaxDevice,
+        device,
+        browser: Vec::new(),
+        file: None,
+        seconds: None,
+    })
 }
 
 fn own_name(node: Node, samples: &[Sample]) -> Option<String> {

@@ -31,10 +31,10 @@ use setwright_set::{Id, Sample, Set};
 pub use container::Packing;
 pub use error::ReadError;
 pub use file_ref::Fingerprint;
-pub use structure::Breach;
 pub use limits::{
     MAX_DEPTH, MAX_ELEMENTS, MAX_FILE_BYTES, MAX_MIDI_BYTES, MAX_OBJECTS, MAX_XML_BYTES,
 };
+pub use structure::Breach;
 pub use summary::Summary;
 
 use racks::DeviceNode;
@@ -118,7 +118,10 @@ fn read_live_file(reader: &mut Reader, bytes: &[u8]) -> Result<(Set, Contents), 
     read_text(reader, &unpacked)
 }
 
-fn read_text(reader: &mut Reader, unpacked: &container::Unpacked) -> Result<(Set, Contents), ReadError> {
+fn read_text(
+    reader: &mut Reader,
+    unpacked: &container::Unpacked,
+) -> Result<(Set, Contents), ReadError> {
     let tree = Tree::parse(&unpacked.text, "Ableton")?;
     limits::check_objects(&tree)?;
     let root = tree.root();

@@ -1,7 +1,9 @@
 //! A `LiveSet`, the content of an `.als` or an `.alc`: the song, its scenes and its locators.
 
 use setwright_music::{Beats, Meter, SCALE_NAMES};
-use setwright_set::{Id, Known, Locator, Owner, Props, Scene, Set, TrackKind, Value, property, saved};
+use setwright_set::{
+    Id, Known, Locator, Owner, Props, Scene, Set, TrackKind, Value, property, saved,
+};
 
 use crate::reader::{Detail, Reader, set_meter};
 use crate::summary::{Origin, SetSummary};

@@ -8,11 +8,11 @@ use setwright_music::{Beats, Meter};
 use setwright_set::units::{Unit, fader};
 use setwright_set::{Envelope, Id, Owner, Property, Props, Sample, Set, Value, property};
 
-use crate::summary::Contents;
-use crate::{Breach, Document, automation};
 use crate::error::{excerpt, tag};
 use crate::file_ref::{self, Fingerprint};
+use crate::summary::Contents;
 use crate::xml::Node;
+use crate::{Breach, Document, automation};
 
 const MAX_WARNINGS: usize = 40;
 /// Far beyond anything that Live accepts, yet small enough that sums of times stay finite.
@@ -182,9 +182,11 @@ impl Reader {
             Unit::Pan | Unit::Percent | Unit::Number { .. } | Unit::Time => {
                 Value::Float(self.number(node, path)?)
             }
-            Unit::Integer { .. } | Unit::Denominator | Unit::Choice(_) | Unit::PitchClass | Unit::Semitones => {
-                Value::Int(self.number(node, path)? as i64)
-            }
+            Unit::Integer { .. }
+            | Unit::Denominator
+            | Unit::Choice(_)
+            | Unit::PitchClass
+            | Unit::Semitones => Value::Int(self.number(node, path)? as i64),
             Unit::Color => color(node, path, owner)?,
             _ => return None,
         })

@@ -14,7 +14,8 @@ use crate::{NEWEST_SCHEMA, clips, racks, schema, tracks};
 /// The rest are not looked for: a crafted file could have millions.
 const MOST_BREACHES: usize = 2000;
 const COLOURS: std::ops::Range<i64> = -1..70;
-const RANGES: [(&str, f64, f64); 3] = [("Volume", 0.0, 1.9953), ("Pan", -1.0, 1.0), ("Tempo", 10.0, 999.0)];
+const RANGES: [(&str, f64, f64); 3] =
+    [("Volume", 0.0, 1.9953), ("Pan", -1.0, 1.0), ("Tempo", 10.0, 999.0)];
 /// Edges that Live itself writes can miss each other by this many beats.
 const SLACK: f64 = 1e-3;
 
@@ -140,13 +141,17 @@ impl Survey {
                 match self.targets.get(&id) {
                     None => self.note("an envelope without a target", format_args!("pointee {id}")),
                     Some(own) if *own != position && *own != usize::MAX => {
-                        self.note("an envelope aimed at another track", format_args!("pointee {id}"));
+                        self.note(
+                            "an envelope aimed at another track",
+                            format_args!("pointee {id}"),
+                        );
                     }
                     Some(_) => {}
                 }
             } else if node.is("Target")
                 && let Some(target) = node.value()
-                && let Some(to) = target.split_once('/').and_then(|(_, to)| tracks::track_number(to))
+                && let Some(to) =
+                    target.split_once('/').and_then(|(_, to)| tracks::track_number(to))
                 && !numbers.contains(&to)
             {
                 self.note("a route to a missing track", format_args!("{}", excerpt(&target, 60)));
@@ -173,11 +178,15 @@ impl Survey {
         for (path, wanted, items, owners) in lists {
             let count = track.at(path).map_or(wanted, |list| list.children().count());
             if count != wanted {
-                self.note("a list of the wrong length", format_args!("{count} {items} for {wanted} {owners}"));
+                self.note(
+                    "a list of the wrong length",
+                    format_args!("{count} {items} for {wanted} {owners}"),
+                );
             }
         }
         // Live 12.3 writes these slots itself.
-        let is_strict = root.attribute("MinorVersion").is_some_and(|version| version.starts_with("12.0_124"));
+        let is_strict =
+            root.attribute("MinorVersion").is_some_and(|version| version.starts_with("12.0_124"));
         let has_slots = track.list("DeviceChain/FreezeSequencer/ClipSlotList").next().is_some();
         if is_strict && has_slots && track.is("GroupTrack") {
             self.note("freeze slots on a group", format_args!("in Live 12.4"));
@@ -197,8 +206,10 @@ impl Survey {
     fn clips(&mut self, track: Node) {
         let mut spans = Vec::new();
         for clip in track.at(clips::MAIN_SEQUENCER).into_iter().flat_map(clips::arrangement) {
-            let times = [clip.attribute("Time"), clip.text_at("CurrentStart"), clip.text_at("CurrentEnd")];
-            let [Some(time), Some(start), Some(end)] = times.map(|text| saved_number(&text?)) else {
+            let times =
+                [clip.attribute("Time"), clip.text_at("CurrentStart"), clip.text_at("CurrentEnd")];
+            let [Some(time), Some(start), Some(end)] = times.map(|text| saved_number(&text?))
+            else {
                 self.note("a clip without a time", format_args!("{}", tag(clip.name())));
                 continue;
             };
@@ -226,7 +237,10 @@ impl Survey {
         let (returns, _) = sizes(song);
         let switches = song.child("SendsPre").map_or(returns, |list| list.children().count());
         if switches != returns {
-            self.note("a list of the wrong length", format_args!("{switches} SendsPre for {returns} returns"));
+            self.note(
+                "a list of the wrong length",
+                format_args!("{switches} SendsPre for {returns} returns"),
+            );
         }
     }
 }

@@ -4,16 +4,16 @@ use std::collections::HashMap;
 
 use setwright_set::units::fader;
 use setwright_set::{
-    Automated, saved, DeviceKind, Id, Known, Props, Routing, Scene, Send, Track, TrackKind, Value, property,
-    return_letter,
+    Automated, DeviceKind, Id, Known, Props, Routing, Scene, Send, Track, TrackKind, Value,
+    property, return_letter, saved,
 };
 
+use crate::automation::Lanes;
 use crate::error::tag;
 use crate::racks::{self, DeviceNode};
 use crate::reader::{Reader, locate, position};
 use crate::xml::Node;
 use crate::{clips, devices};
-use crate::automation::Lanes;
 
 pub const VOLUME: &str = "DeviceChain/Mixer/Volume/Manual";
 /// On while the track is not muted.
@@ -151,7 +151,13 @@ fn shown_name(node: Node, kind: TrackKind, index: usize, numbered: usize) -> Str
     }
 }
 
-fn mixer_lanes<'a>(reader: &mut Reader, track: Node<'a>, lanes: &Lanes<'a>, id: &Id, returns: &[Id]) {
+fn mixer_lanes<'a>(
+    reader: &mut Reader,
+    track: Node<'a>,
+    lanes: &Lanes<'a>,
+    id: &Id,
+    returns: &[Id],
+) {
     let Some(mixer) = locate(track, "DeviceChain/Mixer") else { return };
     for (member, tag) in MIXER_LANES {
         let Some(node) = mixer.child(tag) else { continue };

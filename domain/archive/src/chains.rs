@@ -65,7 +65,11 @@ pub struct Example {
 
 impl TrackChain {
     pub(crate) fn of(set: &Set, track: &Track) -> Option<TrackChain> {
-        let effects: Vec<Effect> = effects(track).flat_map(unpacked).filter(|device| !device.is_off()).map(Effect::of).collect();
+        let effects: Vec<Effect> = effects(track)
+            .flat_map(unpacked)
+            .filter(|device| !device.is_off())
+            .map(Effect::of)
+            .collect();
         (!effects.is_empty()).then(|| TrackChain { address: set.address(&track.id), effects })
     }
 
@@ -77,10 +81,13 @@ impl TrackChain {
 /// A track's own audio effects. A plug-in of unknown kind is one, unless it comes first on a MIDI track.
 pub fn effects(track: &Track) -> impl Iterator<Item = &Device> {
     let devices = track.devices.seen();
-    let is_player = |device: &Device| [DeviceKind::Instrument, DeviceKind::Unknown].contains(&device.kind);
-    let player = devices.iter().position(is_player).filter(|_| track.kind == setwright_set::TrackKind::Midi);
+    let is_player =
+        |device: &Device| [DeviceKind::Instrument, DeviceKind::Unknown].contains(&device.kind);
+    let player =
+        devices.iter().position(is_player).filter(|_| track.kind == setwright_set::TrackKind::Midi);
     let after_player = devices.iter().skip(player.map_or(0, |position| position + 1));
-    after_player.filter(|device| [DeviceKind::AudioEffect, DeviceKind::Unknown].contains(&device.kind))
+    after_player
+        .filter(|device| [DeviceKind::AudioEffect, DeviceKind::Unknown].contains(&device.kind))
 }
 
 /// A rack with one chain is only a box round its devices.
@@ -95,9 +102,16 @@ impl Effect {
     pub fn of(device: &Device) -> Effect {
         let all: BTreeMap<&str, String> = parameters::settings(device).collect();
         let is_heard = |name: &str| {
-            let band_switch = name.split_once(' ').filter(|_| device.class == "Eq8").map(|(band, _)| format!("{band} Filter On A"));
-            let is_off = band_switch.is_some_and(|switch| all.get(switch.as_str()).is_some_and(|label| label == "Off"));
-            let is_unkeyed = name.starts_with("S/C") && ["S/C On", "S/C EQ On"].iter().all(|switch| all.get(switch).is_none_or(|label| label == "Off"));
+            let band_switch = name
+                .split_once(' ')
+                .filter(|_| device.class == "Eq8")
+                .map(|(band, _)| format!("{band} Filter On A"));
+            let is_off = band_switch
+                .is_some_and(|switch| all.get(switch.as_str()).is_some_and(|label| label == "Off"));
+            let is_unkeyed = name.starts_with("S/C")
+                && ["S/C On", "S/C EQ On"]
+                    .iter()
+                    .all(|switch| all.get(switch).is_none_or(|label| label == "Off"));
             !is_off && !is_unkeyed && !name.ends_with(" B")
         };
         let changed = parameters::defaults(&device.class).filter_map(|(name, default)| {
@@ -107,28 +121,49 @@ impl Effect {
         let mut changed: Vec<String> = changed.collect();
         let mut seen = BTreeSet::new();
         changed.retain(|setting| seen.insert(setting.clone()));
-        Effect { name: crate::uses::identity(device).0.to_owned(), class: device.class.clone(), settings: changed.join("; ") }
+        Effect {
+            name: crate::uses::identity(device).0.to_owned(),
+            class: device.class.clone(),
+            settings: changed.join("; "),
+        }
     }
 }
 
 /// Each project comes with the chains of its newest set's tracks in the role.
-pub fn answer(role: &str, of: usize, found: &[(&Project, Vec<TrackChain>)]) -> Result<Chains, Refusal> {
+pub fn answer(
+    role: &str,
+    of: usize,
+    found: &[(&Project, Vec<TrackChain>)],
+) -> Result<Chains, Refusal> {
     let longest = |(project, chains): &'_ (&'_ Project, Vec<TrackChain>)| -> Option<Example> {
         Some(example(project, chains.iter().rev().max_by_key(|chain| chain.effects.len())?))
     };
     let with_effects = found.iter().filter(|(_, chains)| !chains.is_empty()).count();
     require_evidence(with_effects, of, &format!("effects on a {role} track"))?;
-    let mut counted = tally(found.iter().map(|(project, chains)| (project.name, chains.iter().flat_map(TrackChain::names))));
+    let mut counted = tally(
+        found
+            .iter()
+            .map(|(project, chains)| (project.name, chains.iter().flat_map(TrackChain::names))),
+    );
     counted.retain(|device| device.projects > 1);
     counted.truncate(DEVICES_SHOWN);
-    let mut devices: Vec<(f64, Habit)> = counted.into_iter().map(|device| habit(device, found)).collect();
+    let mut devices: Vec<(f64, Habit)> =
+        counted.into_iter().map(|device| habit(device, found)).collect();
     devices.sort_by(|a, b| a.0.total_cmp(&b.0));
     let chains = most_typical(found.iter().filter_map(longest).take(MOST_COMPARED).collect());
-    Ok(Chains { projects: found.len(), devices: devices.into_iter().map(|(_, habit)| habit).collect(), chains })
+    Ok(Chains {
+        projects: found.len(),
+        devices: devices.into_iter().map(|(_, habit)| habit).collect(),
+        chains,
+    })
 }
 
 pub fn example(project: &Project, chain: &TrackChain) -> Example {
-    Example { project: project.name.to_owned(), set: project.newest().path.clone(), chain: chain.clone() }
+    Example {
+        project: project.name.to_owned(),
+        set: project.newest().path.clone(),
+        chain: chain.clone(),
+    }
 }
 
 /// With its mean place in a chain, from 0 to 1. A project's first use of it is the one that counts.
@@ -141,24 +176,40 @@ fn habit(device: Counted, found: &[(&Project, Vec<TrackChain>)]) -> (f64, Habit)
     });
     let (places, effects): (Vec<f64>, Vec<&Effect>) = first_uses.unzip();
     let mut moved: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (name, label) in effects.iter().flat_map(|effect| effect.settings.split("; ")).filter_map(|setting| setting.split_once('=')) {
+    for (name, label) in effects
+        .iter()
+        .flat_map(|effect| effect.settings.split("; "))
+        .filter_map(|setting| setting.split_once('='))
+    {
         moved.entry(name).or_default().push(label);
     }
-    let usual = parameters::defaults(&effects[0].class).filter_map(|(name, _)| Some((name, moved.remove(name)?)));
-    let settings = usual.filter(|(_, labels)| labels.len() * 2 >= effects.len()).map(|(name, labels)| setting(name, labels)).collect();
+    let usual = parameters::defaults(&effects[0].class)
+        .filter_map(|(name, _)| Some((name, moved.remove(name)?)));
+    let settings = usual
+        .filter(|(_, labels)| labels.len() > 1 && labels.len() * 2 >= effects.len())
+        .map(|(name, labels)| setting(name, labels))
+        .collect();
     (places.iter().sum::<f64>() / places.len() as f64, Habit { device, settings })
 }
 
 fn setting(name: &str, mut labels: Vec<&str>) -> Setting {
-    let numbers: Option<Vec<(f64, &str)>> = labels.iter().map(|label| Some((Quantity::parse(label)?.number, *label))).collect();
+    let numbers: Option<Vec<(f64, &str)>> =
+        labels.iter().map(|label| Some((Quantity::parse(label)?.number, *label))).collect();
     let (typical, spread) = match numbers {
         Some(mut numbers) => {
             numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
-            (numbers[(numbers.len() - 1) / 2].1, Some([numbers[0].1, numbers[numbers.len() - 1].1].map(str::to_owned)))
+            (
+                numbers[(numbers.len() - 1) / 2].1,
+                Some([numbers[0].1, numbers[numbers.len() - 1].1].map(str::to_owned)),
+            )
         }
         None => {
             labels.sort_unstable();
-            labels = labels.chunk_by(PartialEq::eq).max_by_key(|alike| alike.len()).unwrap_or_default().to_vec();
+            labels = labels
+                .chunk_by(PartialEq::eq)
+                .max_by_key(|alike| alike.len())
+                .unwrap_or_default()
+                .to_vec();
             (labels[0], None)
         }
     };

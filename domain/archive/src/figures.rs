@@ -24,7 +24,9 @@ pub struct Spread {
 }
 
 /// Each project brings its name and its items, and counts once for each. The commonest come first.
-pub(crate) fn tally<'a, I: IntoIterator<Item = &'a str>>(projects: impl Iterator<Item = (&'a str, I)>) -> Vec<Counted> {
+pub(crate) fn tally<'a, I: IntoIterator<Item = &'a str>>(
+    projects: impl Iterator<Item = (&'a str, I)>,
+) -> Vec<Counted> {
     let mut found: BTreeMap<&str, (usize, usize, Vec<&str>)> = BTreeMap::new();
     for (index, (project, items)) in projects.enumerate() {
         for item in items {
@@ -35,7 +37,11 @@ pub(crate) fn tally<'a, I: IntoIterator<Item = &'a str>>(projects: impl Iterator
             }
         }
     }
-    let counted = |(name, (_, projects, examples)): (&str, (usize, usize, Vec<&str>))| Counted { name: name.to_owned(), projects, examples: examples.into_iter().map(str::to_owned).collect() };
+    let counted = |(name, (_, projects, examples)): (&str, (usize, usize, Vec<&str>))| Counted {
+        name: name.to_owned(),
+        projects,
+        examples: examples.into_iter().map(str::to_owned).collect(),
+    };
     let mut all: Vec<Counted> = found.into_iter().map(counted).collect();
     all.sort_by_key(|counted| std::cmp::Reverse(counted.projects));
     all
@@ -46,13 +52,19 @@ impl Spread {
     pub(crate) fn of(values: impl Iterator<Item = f64>) -> Option<Spread> {
         let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
         values.sort_by(f64::total_cmp);
-        Some(Spread { lowest: *values.first()?, highest: *values.last()?, median: values[(values.len() - 1) / 2], projects: values.len() })
+        Some(Spread {
+            lowest: *values.first()?,
+            highest: *values.last()?,
+            median: values[(values.len() - 1) / 2],
+            projects: values.len(),
+        })
     }
 }
 
 impl fmt::Display for Spread {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [median, lowest, highest] = [self.median, self.lowest, self.highest].map(|value| trimmed_decimal(value, 1));
+        let [median, lowest, highest] =
+            [self.median, self.lowest, self.highest].map(|value| trimmed_decimal(value, 1));
         write!(f, "{median} ({lowest} to {highest}, {} projects)", self.projects)
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use setwright_critic::Role;
 use setwright_music::Beats;
 use setwright_set::{Refusal, Set, Track, property};
 
@@ -55,14 +56,31 @@ impl Form {
         let (meters, mut stretches) = (set.meter_map(), BTreeMap::<&str, Vec<[f64; 2]>>::new());
         let bar = |time: Beats| (meters.bars(time) * 4.0).round() / 4.0;
         for (track, role) in roles.iter().filter(|(track, _)| !track.props.is(property::MUTE)) {
-            let spans = track.timeline().filter(|clip| !clip.props.is(property::CLIP_MUTE)).filter_map(|clip| clip.span());
-            spans.for_each(|span| stretches.entry(role).or_default().push([bar(span.start), bar(span.end)]));
+            let spans = track
+                .timeline()
+                .filter(|clip| !clip.props.is(property::CLIP_MUTE))
+                .filter_map(|clip| clip.span());
+            spans.for_each(|span| {
+                stretches.entry(role).or_default().push([bar(span.start), bar(span.end)])
+            });
         }
         let all = || stretches.values().flatten();
-        let (start, end) = (all().map(|span| span[0]).reduce(f64::min)?.floor(), all().map(|span| span[1]).reduce(f64::max)?.ceil());
-        let marks: Vec<(&str, f64)> = set.locators.iter().map(|locator| (locator.props.name(), bar(locator.time))).filter(|(_, at)| *at < end).collect();
+        let (start, end) = (
+            all().map(|span| span[0]).reduce(f64::min)?.floor(),
+            all().map(|span| span[1]).reduce(f64::max)?.ceil(),
+        );
+        let marks: Vec<(&str, f64)> = set
+            .locators
+            .iter()
+            .map(|locator| (locator.props.name(), bar(locator.time)))
+            .filter(|(_, at)| *at < end)
+            .collect();
         let ends = marks.iter().skip(1).map(|(_, at)| *at).chain([end]);
-        let sections = marks.iter().zip(ends).filter(|((_, from), to)| to - from >= 1.0).map(|((name, from), to)| (section_name(name), to - from));
+        let sections = marks
+            .iter()
+            .zip(ends)
+            .filter(|((_, from), to)| to - from >= 1.0)
+            .map(|((name, from), to)| (section_name(name), to - from));
         let joined = |(role, mut spans): (&str, Vec<[f64; 2]>)| {
             spans.sort_by(|a, b| a[0].total_cmp(&b[0]));
             spans.dedup_by(|next, last| {
@@ -72,45 +90,74 @@ impl Form {
             });
             (role.to_owned(), spans.into_iter().map(|span| span.map(|bar| bar - start)).collect())
         };
-        Some(Form { bars: end - start, sections: sections.collect(), roles: stretches.into_iter().map(joined).collect() }).filter(|form| form.bars >= SHORTEST_BARS)
+        Some(Form {
+            bars: end - start,
+            sections: sections.collect(),
+            roles: stretches.into_iter().map(joined).collect(),
+        })
+        .filter(|form| form.bars >= SHORTEST_BARS)
     }
 }
 
 /// `Verse 2` and `verse` are one kind of section.
 fn section_name(name: &str) -> String {
-    let words = setwright_music::words(name).into_iter().filter(|word| word.chars().count() > 1 && word.parse::<u32>().is_err());
-    Some(words.collect::<Vec<_>>().join(" ")).filter(|name| !name.is_empty()).unwrap_or_else(|| "unnamed".to_owned())
+    let words = setwright_music::words(name)
+        .into_iter()
+        .filter(|word| word.chars().count() > 1 && word.parse::<u32>().is_err());
+    Some(words.collect::<Vec<_>>().join(" "))
+        .filter(|name| !name.is_empty())
+        .unwrap_or_else(|| "unnamed".to_owned())
 }
 
 /// With `is_one`, a single project was asked about, and no habit is claimed.
 pub fn answer(of: usize, is_one: bool, found: &[(&Project, Form)]) -> Result<Forms, Refusal> {
     if !is_one || found.is_empty() {
-        require_evidence(found.len(), of, &format!("an Arrangement of {SHORTEST_BARS} bars or more"))?;
+        require_evidence(
+            found.len(),
+            of,
+            &format!("an Arrangement of {SHORTEST_BARS} bars or more"),
+        )?;
     }
     let mut sections: BTreeMap<&str, Vec<(f64, f64)>> = BTreeMap::new();
     let mut roles: BTreeMap<&str, Vec<[f64; 3]>> = BTreeMap::new();
     for (_, form) in found {
         for (index, (name, bars)) in form.sections.iter().enumerate() {
             if form.sections[..index].iter().all(|(earlier, _)| earlier != name) {
-                sections.entry(name).or_default().push((index as f64 / form.sections.len() as f64, *bars));
+                sections
+                    .entry(name)
+                    .or_default()
+                    .push((index as f64 / form.sections.len() as f64, *bars));
             }
         }
-        for (role, spans) in &form.roles {
-            let presence = spans.first().zip(spans.last()).map(|(first, last)| [first[0] + 1.0, form.bars - last[1], spans.len() as f64 - 1.0]);
+        for (role, spans) in form.roles.iter().filter(|(role, _)| role != Role::Unknown.word()) {
+            let presence = spans.first().zip(spans.last()).map(|(first, last)| {
+                [first[0] + 1.0, form.bars - last[1], spans.len() as f64 - 1.0]
+            });
             roles.entry(role).or_default().extend(presence);
         }
     }
     let section = |(name, seen): (&str, Vec<(f64, f64)>)| {
-        let place = Spread::of(seen.iter().map(|each| each.0)).filter(|place| is_one || place.projects > 1)?;
-        Some((place.median, Section { name: name.to_owned(), bars: Spread::of(seen.iter().map(|each| each.1))? }))
+        let place = Spread::of(seen.iter().map(|each| each.0))
+            .filter(|place| is_one || place.projects > 1)?;
+        Some((
+            place.median,
+            Section { name: name.to_owned(), bars: Spread::of(seen.iter().map(|each| each.1))? },
+        ))
     };
     let mut sections: Vec<(f64, Section)> = sections.into_iter().filter_map(section).collect();
     sections.sort_by(|a, b| a.0.total_cmp(&b.0));
     let presence = |(role, seen): (&str, Vec<[f64; 3]>)| {
-        let [enters, leaves, breaks] = [0, 1, 2].map(|column| Spread::of(seen.iter().map(|each| each[column])));
-        Some(Presence { role: role.to_owned(), enters_at_bar: enters?, leaves_bars_before_end: leaves?, breaks: breaks? })
+        let [enters, leaves, breaks] =
+            [0, 1, 2].map(|column| Spread::of(seen.iter().map(|each| each[column])));
+        Some(Presence {
+            role: role.to_owned(),
+            enters_at_bar: enters?,
+            leaves_bars_before_end: leaves?,
+            breaks: breaks?,
+        })
     };
-    let keys = tally(found.iter().map(|(project, _)| (project.name, project.newest().key.as_deref())));
+    let keys =
+        tally(found.iter().map(|(project, _)| (project.name, project.newest().key.as_deref())));
     Ok(Forms {
         projects: found.len(),
         examples: found.iter().take(EXAMPLES).map(|(project, _)| project.name.to_owned()).collect(),

@@ -28,6 +28,9 @@ fn require_evidence(count: usize, of: usize, having: &str) -> Result<(), Refusal
     if count >= FEWEST_PROJECTS {
         return Ok(());
     }
-    let message = format!("{count} of {of} projects have {having}, and it takes {FEWEST_PROJECTS} to show a habit");
-    Err(Refusal::new(Code::NoEvidence, message).then("Scan more projects with manage_engine, or ask about one by `name`."))
+    let message = format!(
+        "{count} of {of} projects have {having}, and it takes {FEWEST_PROJECTS} to show a habit"
+    );
+    Err(Refusal::new(Code::NoEvidence, message)
+        .then("Scan more projects with manage_engine, or ask about one by `name`."))
 }

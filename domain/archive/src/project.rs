@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-const VERSION_WORDS: [&str; 12] = ["v", "ver", "version", "rev", "final", "copy", "backup", "old", "new", "mix", "master", "wip"];
+const VERSION_WORDS: [&str; 12] =
+    ["v", "ver", "version", "rev", "final", "copy", "backup", "old", "new", "mix", "master", "wip"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum FileKind {
@@ -50,7 +51,9 @@ impl<'a> Project<'a> {
 /// Newest first.
 pub fn projects(entries: &[Entry]) -> Vec<Project<'_>> {
     let mut folded: BTreeMap<(&str, String), Vec<&Entry>> = BTreeMap::new();
-    for entry in entries.iter().filter(|entry| entry.kind == FileKind::Set && entry.problem.is_none()) {
+    for entry in
+        entries.iter().filter(|entry| entry.kind == FileKind::Set && entry.problem.is_none())
+    {
         folded.entry((&entry.project.0, entry.project.1.to_lowercase())).or_default().push(entry);
     }
     let age = |entry: &Entry| std::cmp::Reverse(entry.stamp.map(|(_, changed)| changed));
@@ -69,8 +72,12 @@ pub fn loose_name(stem: &str) -> &str {
     let mut name = stem.trim();
     loop {
         let bracketed = name.ends_with([')', ']']).then(|| name.rfind(['(', '['])).flatten();
-        let unnumbered = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.').trim_end();
-        let last_word = unnumbered.rfind([' ', '_', '-']).filter(|at| VERSION_WORDS.contains(&unnumbered[at + 1..].to_lowercase().as_str()));
+        let unnumbered = name
+            .trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.')
+            .trim_end();
+        let last_word = unnumbered
+            .rfind([' ', '_', '-'])
+            .filter(|at| VERSION_WORDS.contains(&unnumbered[at + 1..].to_lowercase().as_str()));
         match bracketed.or(last_word).map(|end| name[..end].trim_end_matches([' ', '_', '-'])) {
             Some(shorter) if !shorter.is_empty() => name = shorter,
             _ => return name,
@@ -84,7 +91,15 @@ mod tests {
 
     #[test]
     fn versions_and_backups_lose_their_suffixes_and_numbered_songs_do_not() {
-        for stem in ["Night Bus", "Night Bus v2", "Night Bus_V1.3", "Night Bus final 2", "Night Bus (Setwright)", "Night Bus v3 [2024-01-02 030405]", "Night Bus - copy"] {
+        for stem in [
+            "Night Bus",
+            "Night Bus v2",
+            "Night Bus_V1.3",
+            "Night Bus final 2",
+            "Night Bus (Setwright)",
+            "Night Bus v3 [2024-01-02 030405]",
+            "Night Bus - copy",
+        ] {
             assert_eq!(loose_name(stem), "Night Bus");
         }
         for stem in ["Beat 2", "Final", "(untitled)", "Maeve", "é"] {

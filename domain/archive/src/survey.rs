@@ -41,7 +41,10 @@ impl Survey {
                 None => chains.push((role, chain.into_iter().collect())),
             }
         }
-        let sample = |sample: Sample| SampleUse { fingerprint: document.fingerprints.get(&sample).copied(), sample };
+        let sample = |sample: Sample| SampleUse {
+            fingerprint: document.fingerprints.get(&sample).copied(),
+            sample,
+        };
         Survey {
             tempo: set.props.number(property::TEMPO),
             key: key(set),
@@ -65,11 +68,16 @@ fn roles(set: &Set) -> Vec<(&Track, &'static str)> {
         TrackKind::Return => Some((track, RETURN)),
         _ => None,
     });
-    castings(set).into_iter().map(|(track, casting)| (track, casting.role.word())).chain(buses).collect()
+    castings(set)
+        .into_iter()
+        .map(|(track, casting)| (track, casting.role.word()))
+        .chain(buses)
+        .collect()
 }
 
 /// The scale setting, unless that is Live's untouched default, which says nothing.
 fn key(set: &Set) -> Option<String> {
     let root = property::ROOT.unit.format(set.props.get(property::ROOT)?);
-    Some(format!("{root} {}", set.props.text(property::SCALE_NAME)?.to_lowercase())).filter(|key| key != "C major")
+    Some(format!("{root} {}", set.props.text(property::SCALE_NAME)?.to_lowercase()))
+        .filter(|key| key != "C major")
 }

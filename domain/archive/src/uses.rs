@@ -56,24 +56,39 @@ impl Use {
         for track in &set.tracks {
             let in_clips = track.clips.seen().iter().filter_map(|clip| clip.sample.as_ref());
             let samples = in_clips.chain(track.all_devices().flat_map(|device| &device.samples));
-            for name in track.all_devices().map(identity).chain(samples.map(|sample| (sample.name.as_str(), SAMPLE))) {
+            for name in track
+                .all_devices()
+                .map(identity)
+                .chain(samples.map(|sample| (sample.name.as_str(), SAMPLE)))
+            {
                 let tracks = found.entry(name).or_default();
-                tracks.extend(tracks.last().is_none_or(|last| last.id != track.id).then_some(track));
+                tracks
+                    .extend(tracks.last().is_none_or(|last| last.id != track.id).then_some(track));
             }
         }
-        let is_frozen = |track: &Track| [track].into_iter().chain(set.groups_above(track)).any(|each| each.props.is(property::FROZEN));
+        let is_frozen = |track: &Track| {
+            [track]
+                .into_iter()
+                .chain(set.groups_above(track))
+                .any(|each| each.props.is(property::FROZEN))
+        };
         let described = |((name, format), tracks): ((&str, &str), Vec<&Track>)| Use {
             key: name_key(name),
             name: name.to_owned(),
             format: format.to_owned(),
-            tracks: tracks.into_iter().map(|track| (track.name.clone(), is_frozen(track))).collect(),
+            tracks: tracks
+                .into_iter()
+                .map(|track| (track.name.clone(), is_frozen(track)))
+                .collect(),
         };
         found.into_iter().map(described).collect()
     }
 
     /// A sample answers to its name without the extension too.
     pub fn is(&self, key: &str) -> bool {
-        self.key == key || self.format == SAMPLE && self.name.rsplit_once('.').is_some_and(|(stem, _)| name_key(stem) == key)
+        self.key == key
+            || self.format == SAMPLE
+                && self.name.rsplit_once('.').is_some_and(|(stem, _)| name_key(stem) == key)
     }
 }
 
@@ -83,19 +98,33 @@ pub(crate) fn identity(device: &Device) -> (&str, &'static str) {
         Some(PluginFormat::Vst2) => (&device.class_label, "VST2"),
         Some(PluginFormat::Vst3) => (&device.class_label, "VST3"),
         Some(PluginFormat::Au) => (&device.class_label, "AU"),
-        None if device.class.starts_with("Mx") => (device.source.as_ref().map_or(device.name(), |patch| &patch.name), "Max"),
+        None if device.class.starts_with("Mx") => {
+            (device.source.as_ref().map_or(device.name(), |patch| &patch.name), "Max")
+        }
         None => (&device.class_label, "device"),
     }
 }
 
 /// `found` has each file's uses whose keys hold `key`. Without a key, every project is listed.
-pub fn answer(projects: &[Project], entries: &[Entry], key: Option<&str>, found: &BTreeMap<String, Vec<Use>>) -> Uses {
+pub fn answer(
+    projects: &[Project],
+    entries: &[Entry],
+    key: Option<&str>,
+    found: &BTreeMap<String, Vec<Use>>,
+) -> Uses {
     let within = |entry: &Entry| found.get(&entry.path).map_or(&[][..], Vec::as_slice);
-    let exact = |entry: &Entry| within(entry).iter().filter(|each| key.is_some_and(|key| each.is(key)));
+    let exact =
+        |entry: &Entry| within(entry).iter().filter(|each| key.is_some_and(|key| each.is(key)));
     let user = |project: &Project| {
-        let sets: Vec<&Entry> = project.sets.iter().copied().filter(|set| key.is_none() || exact(set).next().is_some()).collect();
+        let sets: Vec<&Entry> = project
+            .sets
+            .iter()
+            .copied()
+            .filter(|set| key.is_none() || exact(set).next().is_some())
+            .collect();
         let first = *sets.first()?;
-        let tracks: BTreeSet<&(String, bool)> = exact(first).flat_map(|each| &each.tracks).collect();
+        let tracks: BTreeSet<&(String, bool)> =
+            exact(first).flat_map(|each| &each.tracks).collect();
         Some(User {
             name: project.name.to_owned(),
             folder: project.folder.to_owned(),
@@ -105,12 +134,27 @@ pub fn answer(projects: &[Project], entries: &[Entry], key: Option<&str>, found:
             tempo: first.tempo,
             key: first.key.clone(),
             formats: exact(first).map(|each| each.format.clone()).collect(),
-            tracks: tracks.into_iter().map(|(name, frozen)| UsingTrack { name: name.clone(), frozen: *frozen }).collect(),
+            tracks: tracks
+                .into_iter()
+                .map(|(name, frozen)| UsingTrack { name: name.clone(), frozen: *frozen })
+                .collect(),
         })
     };
     let is_other = |each: &&Use| !key.is_some_and(|key| each.is(key));
-    let others = projects.iter().map(|project| (project.name, project.sets.iter().flat_map(|set| within(set)).filter(is_other).map(|each| each.name.as_str())));
-    let presets = entries.iter().filter(|entry| entry.kind == crate::FileKind::Preset && exact(entry).next().is_some());
+    let others = projects.iter().map(|project| {
+        (
+            project.name,
+            project
+                .sets
+                .iter()
+                .flat_map(|set| within(set))
+                .filter(is_other)
+                .map(|each| each.name.as_str()),
+        )
+    });
+    let presets = entries
+        .iter()
+        .filter(|entry| entry.kind == crate::FileKind::Preset && exact(entry).next().is_some());
     Uses {
         projects: projects.iter().filter_map(user).collect(),
         presets: presets.map(|entry| entry.path.clone()).collect(),

@@ -55,7 +55,10 @@ pub fn check(song: &Song, report: &mut Report) {
 /// Every stretch in which a track is silent between its clips, for long enough to be a gap.
 pub fn track_gaps(set: &setwright_set::Set) -> Vec<(setwright_set::Id, Vec<Span>)> {
     let song = Song::new(set);
-    song.parts.iter().map(|part| (part.track.id.clone(), longest_first(&song, part.coverage.gaps()))).collect()
+    song.parts
+        .iter()
+        .map(|part| (part.track.id.clone(), longest_first(&song, part.coverage.gaps())))
+        .collect()
 }
 
 fn track_gap(song: &Song, part: &Part) -> Option<Finding> {

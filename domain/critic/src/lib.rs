@@ -23,8 +23,8 @@ use setwright_set::{Id, Sample, Set, Track};
 
 pub use finding::{Finding, Kind};
 use finding::{counted, listed};
-use part::Song;
 pub use gaps::track_gaps;
+use part::Song;
 pub use role::{Casting, Role, castings, role_in};
 pub use silence::gates;
 

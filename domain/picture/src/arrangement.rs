@@ -50,7 +50,13 @@ impl Arrangement {
         let bottom = TOP + ROW * rows.len().max(1) as f32;
         let mut canvas = Canvas::new(WIDTH as u32, (bottom + BELOW) as u32)?;
         let black = Ink::Black.colour(1.0);
-        canvas.text(&canvas.fitted(title, 19.0, RIGHT - 16.0), (16.0, 32.0), 19.0, Anchor::Start, black);
+        canvas.text(
+            &canvas.fitted(title, 19.0, RIGHT - 16.0),
+            (16.0, 32.0),
+            19.0,
+            Anchor::Start,
+            black,
+        );
         for index in (0..rows.len()).step_by(2) {
             let top = TOP + ROW * index as f32;
             canvas.polygon(&corners([12.0, RIGHT], [top, top + ROW]), Ink::Grey.colour(0.08));
@@ -67,7 +73,11 @@ impl Arrangement {
         canvas.text(&self.bars.label, (LEFT - 14.0, bottom + 16.0), TEXT, Anchor::End, black);
         let y = bottom + 38.0;
         gap(&mut canvas, [LEFT, LEFT + 30.0], y - 4.0);
-        let more = self.rows.len().checked_sub(MOST_ROWS + 1).map_or(String::new(), |more| format!("; {} more tracks are not drawn", more + 1));
+        let more = self
+            .rows
+            .len()
+            .checked_sub(MOST_ROWS + 1)
+            .map_or(String::new(), |more| format!("; {} more tracks are not drawn", more + 1));
         let legend = format!("a gap of 2 bars or more between clips; pale clips are muted{more}");
         canvas.text(&legend, (LEFT + 38.0, y), TEXT, Anchor::Start, black);
         canvas.png()
@@ -79,12 +89,16 @@ impl Arrangement {
 
     fn row(&self, canvas: &mut Canvas, row: &Row, top: f32) {
         let left = 16.0 + INDENT * row.depth.min(6) as f32;
-        canvas.polygon(&corners([left, left + 6.0], [top + 3.0, top + ROW - 3.0]), colour(row.colour, 1.0));
+        canvas.polygon(
+            &corners([left, left + 6.0], [top + 3.0, top + ROW - 3.0]),
+            colour(row.colour, 1.0),
+        );
         let name = canvas.fitted(&row.name, TEXT, LEFT - left - 18.0);
         canvas.text(&name, (left + 11.0, top + 14.0), TEXT, Anchor::Start, Ink::Black.colour(1.0));
-        let margin = if row.is_group { 7.5 } else { 2.5 };
+        let margin = if row.is_group { 7.0 } else { 2.5 };
         for block in &row.blocks {
-            let outline = corners(block.bars.map(|bar| self.x(bar)), [top + margin, top + ROW - margin]);
+            let outline =
+                corners(block.bars.map(|bar| self.x(bar)), [top + margin, top + ROW - margin]);
             let strength = if block.is_muted { 0.25 } else { 1.0 };
             canvas.polygon(&outline, colour(block.colour, strength));
             if !row.is_group {
@@ -101,7 +115,13 @@ impl Arrangement {
             canvas.line(&[(x, y - 11.0), (x, bottom)], 1.0, Ink::Black.colour(0.6));
             let room = self.locators.get(index + 2).map_or(WIDTH, |next| self.x(next.at)) - x - 6.0;
             if room > TEXT {
-                canvas.text(&canvas.fitted(&locator.label, TEXT, room), (x + 4.0, y), TEXT, Anchor::Start, Ink::Black.colour(1.0));
+                canvas.text(
+                    &canvas.fitted(&locator.label, TEXT, room),
+                    (x + 4.0, y),
+                    TEXT,
+                    Anchor::Start,
+                    Ink::Black.colour(1.0),
+                );
             }
         }
     }
@@ -109,7 +129,9 @@ impl Arrangement {
 
 fn gap(canvas: &mut Canvas, [left, right]: [f32; 2], y: f32) {
     let dashes = (0..).map(|dash| left + 2.0 + 7.0 * dash as f32).take_while(|x| *x < right - 2.0);
-    dashes.for_each(|x| canvas.line(&[(x, y), ((x + 4.0).min(right - 1.0), y)], 2.0, Ink::Red.colour(1.0)));
+    dashes.for_each(|x| {
+        canvas.line(&[(x, y), ((x + 4.0).min(right - 1.0), y)], 2.0, Ink::Red.colour(1.0))
+    });
 }
 
 fn colour(rgb: u32, opacity: f32) -> Color {

@@ -86,7 +86,9 @@ mod tests {
     fn drawn(y: Axis, shape: Shape) -> Pixmap {
         let series = vec![Series::new("", Ink::Red, shape)];
         let chart = Chart { title: "a".repeat(500), x: Axis::frequency(), y, series };
-        let png = Picture { title: "音\n".to_owned(), charts: vec![chart], arrangement: None }.png().unwrap();
+        let png = Picture { title: "音\n".to_owned(), charts: vec![chart], arrangement: None }
+            .png()
+            .unwrap();
         Pixmap::decode_png(&png).unwrap()
     }
 

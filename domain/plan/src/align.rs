@@ -5,7 +5,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use setwright_set::{Automated, Chain, Clip, Device, Id, Locator, Place, Routing, Scene, Set, Track};
+use setwright_set::{
+    Automated, Chain, Clip, Device, Id, Locator, Place, Routing, Scene, Set, Track,
+};
 
 /// The Set under the reference's ids, and each id's earlier one.
 pub(crate) fn aligned(set: &Set, reference: &Set) -> (Set, HashMap<Id, Id>) {
@@ -13,27 +15,46 @@ pub(crate) fn aligned(set: &Set, reference: &Set) -> (Set, HashMap<Id, Id>) {
     let is_same_track = |a: &Track, b: &Track| a.kind == b.kind && a.id == b.id;
     let is_namesake = |a: &Track, b: &Track| a.kind == b.kind && a.props.name() == b.props.name();
     let is_renamed = |a: &Track, b: &Track| {
-        let classes = |track: &Track| track.all_devices().map(|device| device.class.clone()).collect::<Vec<_>>();
+        let classes = |track: &Track| {
+            track.all_devices().map(|device| device.class.clone()).collect::<Vec<_>>()
+        };
         let is_alike = classes(a) == classes(b) && a.clips.seen().len() == b.clips.seen().len();
-        a.kind == b.kind && (is_alike && set.is_saved() != reference.is_saved() || a.kind == setwright_set::TrackKind::Main)
+        a.kind == b.kind
+            && (is_alike && set.is_saved() != reference.is_saved()
+                || a.kind == setwright_set::TrackKind::Main)
     };
-    let tracks = matches.pair(&set.tracks, &reference.tracks, |track| &track.id, &[
-        &|a, b| is_same_track(a, b) && is_namesake(a, b),
-        &|a, b| a.kind == b.kind && a.name == b.name,
-        &is_same_track,
-        &is_namesake,
-        &is_renamed,
-    ]);
-    matches.pair(&set.scenes, &reference.scenes, |scene| &scene.id, &[
-        &|a: &Scene, b: &Scene| a.id == b.id,
-        &|a, b| a.props.name() == b.props.name(),
-        &|_, _| set.is_saved() != reference.is_saved(),
-    ]);
-    matches.pair(&set.locators, &reference.locators, |locator| &locator.id, &[
-        &|a: &Locator, b: &Locator| a.time.same(b.time) && a.props.name() == b.props.name(),
-        &|a, b| a.time.same(b.time),
-        &|a, b| a.props.name() == b.props.name(),
-    ]);
+    let tracks = matches.pair(
+        &set.tracks,
+        &reference.tracks,
+        |track| &track.id,
+        &[
+            &|a, b| is_same_track(a, b) && is_namesake(a, b),
+            &|a, b| a.kind == b.kind && a.name == b.name,
+            &is_same_track,
+            &is_namesake,
+            &is_renamed,
+        ],
+    );
+    matches.pair(
+        &set.scenes,
+        &reference.scenes,
+        |scene| &scene.id,
+        &[
+            &|a: &Scene, b: &Scene| a.id == b.id,
+            &|a, b| a.props.name() == b.props.name(),
+            &|_, _| set.is_saved() != reference.is_saved(),
+        ],
+    );
+    matches.pair(
+        &set.locators,
+        &reference.locators,
+        |locator| &locator.id,
+        &[
+            &|a: &Locator, b: &Locator| a.time.same(b.time) && a.props.name() == b.props.name(),
+            &|a, b| a.time.same(b.time),
+            &|a, b| a.props.name() == b.props.name(),
+        ],
+    );
     for (track, other) in tracks {
         matches.devices(track.devices.seen(), other.devices.seen());
         matches.clips(track.clips.seen(), other.clips.seen());
@@ -59,8 +80,15 @@ type Test<'a, T> = &'a dyn Fn(&T, &T) -> bool;
 
 impl Matches {
     /// Each test in turn pairs what the surer ones before it have left.
-    fn pair<'a, T>(&mut self, own: &'a [T], others: &'a [T], id: fn(&T) -> &Id, tests: &[Test<T>]) -> Vec<(&'a T, &'a T)> {
-        let (mut own, mut others): (Vec<&T>, Vec<&T>) = (own.iter().collect(), others.iter().collect());
+    fn pair<'a, T>(
+        &mut self,
+        own: &'a [T],
+        others: &'a [T],
+        id: fn(&T) -> &Id,
+        tests: &[Test<T>],
+    ) -> Vec<(&'a T, &'a T)> {
+        let (mut own, mut others): (Vec<&T>, Vec<&T>) =
+            (own.iter().collect(), others.iter().collect());
         let mut pairs = Vec::new();
         for test in tests {
             own.retain(|item| {
@@ -74,38 +102,69 @@ impl Matches {
     }
 
     fn devices(&mut self, own: &[Device], others: &[Device]) {
-        let is_kin = |a: &Device, b: &Device| a.class == b.class && (!a.is_plugin() || a.class_label == b.class_label);
-        let pairs = self.pair(own, others, |device| &device.id, &[
-            &|a, b| is_kin(a, b) && a.id == b.id,
-            &|a, b| is_kin(a, b) && a.name() == b.name(),
-            &is_kin,
-        ]);
+        let is_kin = |a: &Device, b: &Device| {
+            a.class == b.class && (!a.is_plugin() || a.class_label == b.class_label)
+        };
+        let pairs = self.pair(
+            own,
+            others,
+            |device| &device.id,
+            &[
+                &|a, b| is_kin(a, b) && a.id == b.id,
+                &|a, b| is_kin(a, b) && a.name() == b.name(),
+                &is_kin,
+            ],
+        );
         for (device, other) in pairs {
-            let chains = self.pair(&device.chains, &other.chains, |chain| &chain.id, &[
-                &|a: &Chain, b: &Chain| a.id == b.id,
-                &|a, b| a.pad == b.pad && a.props.name() == b.props.name(),
-                &|a, b| a.pad == b.pad && a.is_return == b.is_return,
-            ]);
-            chains.into_iter().for_each(|(chain, other)| self.devices(&chain.devices, &other.devices));
+            let chains = self.pair(
+                &device.chains,
+                &other.chains,
+                |chain| &chain.id,
+                &[
+                    &|a: &Chain, b: &Chain| a.id == b.id,
+                    &|a, b| a.pad == b.pad && a.props.name() == b.props.name(),
+                    &|a, b| a.pad == b.pad && a.is_return == b.is_return,
+                ],
+            );
+            chains
+                .into_iter()
+                .for_each(|(chain, other)| self.devices(&chain.devices, &other.devices));
         }
     }
 
     fn clips(&mut self, own: &[Clip], others: &[Clip]) {
-        let scenes = |clip: &Clip| if let Place::Slot(scene) = &clip.place { Some((scene.clone(), self.0.get(scene)?.clone())) } else { None };
+        let scenes = |clip: &Clip| {
+            if let Place::Slot(scene) = &clip.place {
+                Some((scene.clone(), self.0.get(scene)?.clone()))
+            } else {
+                None
+            }
+        };
         let scenes: HashMap<Id, Id> = own.iter().filter_map(scenes).collect();
         let starts_alike = |a: &Clip, b: &Clip| match (&a.place, &b.place) {
             (Place::Timeline(a), Place::Timeline(b)) => a.start.same(b.start),
             (Place::Slot(a), Place::Slot(b)) => scenes.get(a) == Some(b),
             _ => false,
         };
-        let is_kin = |a: &Clip, b: &Clip| a.span().is_some() == b.span().is_some() && a.props.name() == b.props.name();
-        let sounds_alike = |a: &Clip, b: &Clip| a.notes == b.notes && a.sample.as_ref().map(|each| &each.name) == b.sample.as_ref().map(|each| &each.name);
-        self.pair(own, others, |clip| &clip.id, &[
-            &|a, b| starts_alike(a, b) && is_kin(a, b),
-            &starts_alike,
-            &|a, b| a.id == b.id && is_kin(a, b),
-            &|a, b| is_kin(a, b) && sounds_alike(a, b),
-        ]);
+        let is_kin = |a: &Clip, b: &Clip| {
+            a.span().is_some() == b.span().is_some() && a.props.name() == b.props.name()
+        };
+        let sounds_alike = |a: &Clip, b: &Clip| {
+            a.notes == b.notes
+                && a.sample.as_ref().map(|each| &each.name)
+                    == b.sample.as_ref().map(|each| &each.name)
+        };
+        self.pair(
+            own,
+            others,
+            |clip| &clip.id,
+            &[
+                &|a, b| starts_alike(a, b) && is_kin(a, b),
+                &starts_alike,
+                &|a, b| a.id == b.id && is_kin(a, b),
+                &|a, b| is_kin(a, b) && sounds_alike(a, b),
+            ],
+        );
     }
 }
 

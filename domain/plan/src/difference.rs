@@ -111,8 +111,11 @@ impl Comparison<'_> {
         for property in Property::compared(self.after.owner(object)) {
             let is_track_name = object.kind == ObjectKind::Track && property == property::NAME;
             // A clip's envelopes are compared themselves, where they can be read.
-            let is_lane = property.unit == setwright_set::units::AUTOMATION && self.before.is_saved() && self.after.is_saved();
-            let is_told_otherwise = is_track_name || is_lane
+            let is_lane = property.unit == setwright_set::units::AUTOMATION
+                && self.before.is_saved()
+                && self.after.is_saved();
+            let is_told_otherwise = is_track_name
+                || is_lane
                 || (property == property::HAS_ENVELOPES
                     && [self.before, self.after].iter().all(|set| {
                         set.clip(&object.id).is_some_and(|(_, clip)| clip.envelopes.is_read())
@@ -153,7 +156,9 @@ impl Comparison<'_> {
                 !matches!(value, Value::List(_)) && !path.starts_with("can_")
             };
             for (path, was) in members.iter().filter(|(path, was)| is_setting(path, was)) {
-                if let Some(is) = after.member(id, path).filter(|is| !was.same(is)) && let Some(object) = after.object(id) {
+                if let Some(is) = after.member(id, path).filter(|is| !was.same(is))
+                    && let Some(object) = after.object(id)
+                {
                     self.field(&object, Field::Member(path.clone()), was, is);
                 }
             }

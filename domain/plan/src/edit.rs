@@ -154,7 +154,9 @@ impl Plan {
                 Edit::Dial { name, text, is_optional: false, .. } => {
                     (name.clone(), "as loaded".to_owned(), text.clone())
                 }
-                Edit::Relink { lost, found } => (format!("sample {}", lost.name), "missing".to_owned(), found.path.clone()),
+                Edit::Relink { lost, found } => {
+                    (format!("sample {}", lost.name), "missing".to_owned(), found.path.clone())
+                }
                 Edit::Lane { span, after, .. } if !set.is_saved() => (
                     format!("lane of {}", set.automated_name(&after.owner, &after.parameter)),
                     "as it was".to_owned(),

@@ -17,7 +17,10 @@ pub(crate) fn differences(before: &Set, after: &Set) -> Vec<Difference> {
     for (side, set) in [before, after].into_iter().enumerate() {
         for lane in set.automation.seen() {
             let field = set.automated_field(&lane.owner, &lane.parameter);
-            let name = field.map_or_else(|| set.automated_name(&lane.owner, &lane.parameter), |(_, field)| set.field_name(&field));
+            let name = field.map_or_else(
+                || set.automated_name(&lane.owner, &lane.parameter),
+                |(_, field)| set.field_name(&field),
+            );
             lanes.entry((&lane.owner, name)).or_default()[side] = Some(lane);
         }
     }
@@ -39,10 +42,15 @@ pub(crate) fn differences(before: &Set, after: &Set) -> Vec<Difference> {
 /// From the first point that differs to the last.
 fn changed_span(old: Option<&Envelope>, new: Option<&Envelope>) -> Option<Span> {
     let [old, new] = [old, new].map(|lane| lane.map_or(&[][..], |lane| &lane.points));
-    let is_same = |(a, b): &(&Point, &Point)| a.0.same(b.0) && (a.1 - b.1).abs() <= 1e-5 * a.1.abs().max(1.0) && a.2 == b.2;
+    let is_same = |(a, b): &(&Point, &Point)| {
+        a.0.same(b.0) && (a.1 - b.1).abs() <= 1e-5 * a.1.abs().max(1.0) && a.2 == b.2
+    };
     let head = old.iter().zip(new).take_while(is_same).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count();
-    let times = [old, new].into_iter().flat_map(|points| &points[head..points.len() - tail]).map(|point| point.0);
+    let times = [old, new]
+        .into_iter()
+        .flat_map(|points| &points[head..points.len() - tail])
+        .map(|point| point.0);
     let end = times.clone().reduce(Beats::max)?.max(Beats::ZERO);
     let start = times.filter(|time| time.0 >= 0.0).fold(end, Beats::min);
     Some(Span::new(start, if start.before(end) { end } else { start + Beats(1.0) }))
@@ -52,17 +60,34 @@ fn described(set: &Set, lane: Option<&Envelope>, span: Span) -> String {
     let Some(lane) = lane else { return "none".to_owned() };
     let points = lane.within(span);
     let values = || points.iter().map(|point| point.1);
-    let [low, high] = [values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max)].map(|value| label(set, lane, value));
-    if low == high { format!("steady at {low}") } else { format!("{} between {low} and {high}", count(points.len(), "point")) }
+    let [low, high] = [values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max)]
+        .map(|value| label(set, lane, value));
+    if low == high {
+        format!("steady at {low}")
+    } else {
+        format!("{} between {low} and {high}", count(points.len(), "point"))
+    }
 }
 
 fn label(set: &Set, lane: &Envelope, value: f64) -> String {
-    let shown = set.automated_field(&lane.owner, &lane.parameter).and_then(|(object, field)| match field {
-        setwright_set::Field::Parameter { index, .. } => {
-            let search = setwright_set::Search { device: object.id, index, text: String::new(), number: None, at: vec![value] };
-            Some(setwright_als::parameters::search(set.device(&lane.owner)?, &search)?.scan.pop()?.1)
-        }
-        _ => Some(set.show_value(&object, &field, &Value::Float(value))),
-    });
+    let shown =
+        set.automated_field(&lane.owner, &lane.parameter).and_then(|(object, field)| match field {
+            setwright_set::Field::Parameter { index, .. } => {
+                let search = setwright_set::Search {
+                    device: object.id,
+                    index,
+                    text: String::new(),
+                    number: None,
+                    at: vec![value],
+                };
+                Some(
+                    setwright_als::parameters::search(set.device(&lane.owner)?, &search)?
+                        .scan
+                        .pop()?
+                        .1,
+                )
+            }
+            _ => Some(set.show_value(&object, &field, &Value::Float(value))),
+        });
     shown.unwrap_or_else(|| setwright_music::trimmed_decimal(value, 2))
 }

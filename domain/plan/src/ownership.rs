@@ -76,7 +76,8 @@ impl Plan {
                     let writes_lane = |source: &Clip| {
                         source.span().is_none() && source.props.is(property::HAS_ENVELOPES)
                     };
-                    if clip.span().is_some() && !set.is_saved()
+                    if clip.span().is_some()
+                        && !set.is_saved()
                         && set.clip(source).is_some_and(|(_, source)| writes_lane(source))
                     {
                         let what =
@@ -165,14 +166,28 @@ impl Plan {
                     }
                 }
                 Edit::Lane { track, span, before, after } => {
-                    let is_redrawn = !before.points.iter().map(|point| point.0).eq(after.points.iter().map(|point| point.0));
+                    let is_redrawn = !before
+                        .points
+                        .iter()
+                        .map(|point| point.0)
+                        .eq(after.points.iter().map(|point| point.0));
                     let theirs = set.whole_lane(&before.owner, &before.parameter).filter(|lane| {
                         let inside = lane.within(*span);
-                        is_redrawn && inside.iter().any(|point| point.1 != inside[0].1) && !claims.owns_envelope(&lane.owner, lane)
+                        is_redrawn
+                            && inside.iter().any(|point| point.1 != inside[0].1)
+                            && !claims.owns_envelope(&lane.owner, lane)
                     });
                     if let Some(lane) = theirs {
-                        let (name, range) = (set.automated_name(&lane.owner, &lane.parameter), set.meter_map().format_range(*span));
-                        risk(set.address(track), format!("the automation of {name} in {range} ({THEIRS})"), Vec::new(), true);
+                        let (name, range) = (
+                            set.automated_name(&lane.owner, &lane.parameter),
+                            set.meter_map().format_range(*span),
+                        );
+                        risk(
+                            set.address(track),
+                            format!("the automation of {name} in {range} ({THEIRS})"),
+                            Vec::new(),
+                            true,
+                        );
                     }
                 }
                 Edit::Move { clip, .. }

@@ -1,8 +1,8 @@
 //! What a caller asks for, in their own words. Nothing here has met the Set yet.
 
 use serde::Serialize;
-use setwright_music::reshape::Options;
 use setwright_music::Beats;
+use setwright_music::reshape::Options;
 use setwright_set::{Id, Loadable, Sample, Scope, Sound, Value};
 
 use crate::Argument;
@@ -154,7 +154,11 @@ impl Request {
             Request::Import { at, .. } => scope.expect(at, false),
             Request::Load { target, .. } => scope.expect(&format!("{target}/device 1"), false),
             Request::Draw(drawing) => scope.expect(&drawing.target, true),
-            Request::Transport { action: Transport::Tap, .. } | Request::Trim { .. } | Request::Nudge { .. } | Request::Relink { .. } | Request::Remark(_) => {}
+            Request::Transport { action: Transport::Tap, .. }
+            | Request::Trim { .. }
+            | Request::Nudge { .. }
+            | Request::Relink { .. }
+            | Request::Remark(_) => {}
 
             Request::Copy { from, to, .. } => {
                 [from].into_iter().chain(to).for_each(|address| scope.expect(address, true))

@@ -66,8 +66,12 @@ pub fn verify(plan: &Plan, before: &Set, after: &Set) -> Verdict {
             .missed
             .extend(unread(edit, &expected, after).or_else(|| unlike(edit, &expected, after)));
         match edit {
-            Edit::Dial { device, name, text, is_optional: false } => judge_dial(device, name, text, after, &mut verdict),
-            Edit::Dial { device, name, text, .. } => verdict.adjusted.extend(not_carried(device, name, text, after)),
+            Edit::Dial { device, name, text, is_optional: false } => {
+                judge_dial(device, name, text, after, &mut verdict)
+            }
+            Edit::Dial { device, name, text, .. } => {
+                verdict.adjusted.extend(not_carried(device, name, text, after))
+            }
             _ => {}
         }
     }
@@ -287,10 +291,17 @@ fn judge_dial(id: &Id, name: &str, text: &str, after: &Set, verdict: &mut Verdic
 
 fn not_carried(id: &Id, name: &str, text: &str, after: &Set) -> Option<Line> {
     let device = after.device(id)?;
-    let parameter = device.parameters_called(name).first().map(|index| &device.parameters.seen()[*index]);
+    let parameter =
+        device.parameters_called(name).first().map(|index| &device.parameters.seen()[*index]);
     let label = parameter.map_or("absent".to_owned(), |parameter| parameter.shown());
     let (name, before) = (name.to_owned(), text.to_owned());
-    (!crate::compare::shows_alike(text, &label)).then(|| Line { target: after.address(id), id: id.to_string(), name, before, after: label })
+    (!crate::compare::shows_alike(text, &label)).then(|| Line {
+        target: after.address(id),
+        id: id.to_string(),
+        name,
+        before,
+        after: label,
+    })
 }
 
 /// Comparing skips whatever was not read, so a write that Live would not read back needs its

@@ -150,8 +150,10 @@ impl Blocked {
                     .then("Open the set in Live, and leave `set_file` out.");
             }
             Some(Need::Member(..)) if set.is_saved() => {
-                return Refusal::unsupported("only a running Live has the menu or list that this needs")
-                    .then("Open the set in Live, and leave `set_file` out.");
+                return Refusal::unsupported(
+                    "only a running Live has the menu or list that this needs",
+                )
+                .then("Open the set in Live, and leave `set_file` out.");
             }
             Some(Need::Object(id)) if set.object(&id).is_none() => {
                 return Refusal::new(Code::NotFound, format!("nothing in this set has the id {id}"))

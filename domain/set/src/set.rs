@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use setwright_music::{Beats, Meter, MeterMap, Span};
 
-use crate::{Clip, Device, Envelope, Id, Known, Lane, LaneProbe, Props, Sample, Track, TrackKind, Value, property};
+use crate::{
+    Clip, Device, Envelope, Id, Known, Lane, LaneProbe, Props, Sample, Track, TrackKind, Value,
+    property,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Set {

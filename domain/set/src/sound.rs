@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Device, DeviceKind};
 use crate::natives::Native;
+use crate::{Device, DeviceKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Loadable {

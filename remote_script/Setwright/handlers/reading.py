@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 NOTES_PER_PAUSE = 32
 MAX_PARENTS = 64
+# Sending more than this starts on a fresh tick.
+LARGE_REPLY_BYTES = 512 * 1024
+LONG_CLIP_BEATS = 512
+PITCHES_AT_ONCE = 2
+LAST_BEAT = 1576800.0
 ELEMENTS_PER_PAUSE = 128
 
 
@@ -34,7 +39,10 @@ def read(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
         except Exception:
             continue
     more = "".join(f',"{key}":{json.dumps(value)}' for key, value in extras.items() if value)
-    return "".join(reader.text)[:-1] + more + "}"
+    reader.text[-1:] = (more + "}").encode()
+    if len(reader.text) > LARGE_REPLY_BYTES:
+        yield True
+    return reader.text.decode()
 
 
 class _Pick:
@@ -75,7 +83,11 @@ class _Reader:
         self._shapes = fields.LATEST.fields(request["shapes"])
         self._picks = {name: _Pick(run, pick) for name, pick in request["picks"].items()}
         self._named = frozenset(request.get("named", ()))
-        self.text: list[str] = []
+        # One buffer, since joining and freeing a list of pieces takes longer than a slice.
+        self.text = bytearray()
+
+    def _write(self, piece: str) -> None:
+        self.text += piece.encode()
 
     def write_object(
         self, thing: Any, shape: str, trail: tuple[int, ...], owners: frozenset[str]
@@ -106,18 +118,18 @@ class _Reader:
                     values[field.key] = self._value(thing, field.spec)
             except Exception as error:
                 values[field.key] = _failure(error)
-        self.text.append(json.dumps(values)[:-1])
+        self._write(json.dumps(values)[:-1])
         if nested and isinstance(values.get("id"), str):
             owners = owners | {values["id"]}
         comma = "," if values else ""
         for field in nested:
-            self.text.append(comma + field.label)
+            self._write(comma + field.label)
             comma, start = ",", len(self.text)
             try:
                 yield from self._write_nested(thing, field, trail, owners, values)
             except Exception as error:
-                self.text[start:] = [json.dumps(_failure(error))]
-        self.text.append("}")
+                self.text[start:] = json.dumps(_failure(error)).encode()
+        self._write("}")
 
     def _value(self, thing: Any, spec: dict[str, Any]) -> Any:
         kind = spec.get("as")
@@ -141,26 +153,26 @@ class _Reader:
             return
         if spec.get("as") == "envelopes":
             read = yield from envelopes.read(self._run, thing)
-            self.text.append(json.dumps(read, allow_nan=False))
+            self._write(json.dumps(read, allow_nan=False))
             return
         if "among" in spec and not self._named:
-            self.text.append("null")
+            self._write("null")
             return
         found = members.follow(self._run, thing, spec["path"])
         if "shape" not in spec:
             values[field.key] = yield from self._plain_elements(found, field)
-            self.text.append(json.dumps(values[field.key]))
+            self._write(json.dumps(values[field.key]))
         elif "among" in spec:
             names = enumerate(values[spec["among"]])
             wanted = [n for n, name in names if name in self._named or name.lower() in self._named]
-            self.text.append("{")
+            self._write("{")
             for index in wanted:
-                self.text.append(f'{"" if index == wanted[0] else ","}"{index}":')
+                self._write(f'{"" if index == wanted[0] else ","}"{index}":')
                 yield from self.write_object(found[index], spec["shape"], trail, owners)
                 yield False
-            self.text.append("}")
+            self._write("}")
         elif found is None:
-            self.text.append("null")
+            self._write("null")
         elif hasattr(found, "__len__"):
             yield from self._write_objects(found, field, trail, owners)
         else:
@@ -169,19 +181,19 @@ class _Reader:
     def _write_objects(
         self, found: Any, field: fields.Field, trail: tuple[int, ...], owners: frozenset[str]
     ) -> Generator[bool, None, None]:
-        self.text.append("[")
+        self._write("[")
         # A copy, because the producer may change the list between two slices.
         for position, element in enumerate(list(found), 1):
             if position > 1:
-                self.text.append(",")
+                self._write(",")
             element = members.follow(self._run, element, field.spec.get("each", ()))
             if element is None:
-                self.text.append("null")
+                self._write("null")
             else:
                 shape = field.spec["shape"]
                 yield from self.write_object(element, shape, (*trail, position), owners)
             yield False
-        self.text.append("]")
+        self._write("]")
 
     def _plain_elements(self, found: Any, field: fields.Field) -> Generator[bool, None, list[Any]]:
         run, elements, read = self._run, list(found), []
@@ -193,14 +205,26 @@ class _Reader:
         return read
 
     def _write_notes(self, clip: Any) -> Generator[bool, None, None]:
-        vector = clip.get_all_notes_extended()
-        self.text.append("[")
-        for start in range(0, len(vector), NOTES_PER_PAUSE):
+        self._write("[")
+        comma = ""
+        for vector in _note_vectors(clip):
             yield False
-            stop = min(start + NOTES_PER_PAUSE, len(vector))
-            rows = [notes.row(vector[index]) for index in range(start, stop)]
-            self.text.append(("," if start else "") + json.dumps(rows, allow_nan=False)[1:-1])
-        self.text.append("]")
+            for start in range(0, len(vector), NOTES_PER_PAUSE):
+                stop = min(start + NOTES_PER_PAUSE, len(vector))
+                rows = [notes.row(vector[index]) for index in range(start, stop)]
+                self._write(comma + json.dumps(rows, allow_nan=False)[1:-1])
+                comma = ","
+                yield False
+        self._write("]")
+
+
+def _note_vectors(clip: Any) -> Generator[Any, None, None]:
+    """A long clip can hold more notes than Live hands over within a slice."""
+    if clip.length <= LONG_CLIP_BEATS:
+        yield clip.get_all_notes_extended()
+        return
+    for pitch in range(0, 128, PITCHES_AT_ONCE):
+        yield clip.get_notes_extended(pitch, PITCHES_AT_ONCE, -LAST_BEAT, 2 * LAST_BEAT)
 
 
 def _failure(error: Exception) -> dict[str, str]:

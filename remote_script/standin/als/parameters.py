@@ -31,7 +31,8 @@ _BAND = {
 _ENVELOPE = "VolumeAndPan/Envelope"
 
 #: Parameter name to "[unit] path|path". Without a unit the file holds the raw value; `shown` is
-#: the number on display, `gain` a linear gain for dB, and `fraction` a hundredth of a percentage.
+#: the number on display, `gain` a linear gain for dB, `fraction` a hundredth of a percentage, and
+#: `seconds` a time that is displayed in milliseconds.
 PLACES = {
     "Eq8": {
         "Output Gain": "GlobalGain",
@@ -86,7 +87,12 @@ PLACES = {
         "R 16th": "DelayLine_SyncedSixteenthR",
         "Filter Freq": "shown Filter_Frequency",
         "Feedback": "Feedback",
+        "Delay Mode": "DelayLine_SmoothingMode",
+        "L Time": "seconds DelayLine_TimeL",
+        "R Time": "seconds DelayLine_TimeR",
     },
+    "FilterEQ3": {name: f"gain {name}" for name in ("GainLo", "GainMid", "GainHi")},
+    "Limiter": {"Auto": "AutoRelease"},
     "AutoFilter": {"Frequency": "Cutoff", **_SIDE_CHAIN},
     "OriginalSimpler": {
         "Volume": "VolumeAndPan/Volume",
@@ -140,7 +146,7 @@ def _infer_unit(xml: Element, spec: Spec) -> str | None:
 def _converter(unit: str, spec: Spec) -> Convert:
     if not unit:
         return float
-    units: dict[str, Convert] = {"shown": float, "gain": to_db, "fraction": lambda v: v * 100}
+    units: dict[str, Convert] = {"shown": float, "gain": to_db, "fraction": lambda v: v * 100, "seconds": lambda v: v * 1000}
     return lambda value: _raw(spec, units[unit](value))
 
 

@@ -56,7 +56,9 @@ impl Work {
     pub fn wanted_devices(&self) -> Vec<String> {
         match self {
             Work::Steps(steps) => steps.iter().flatten().flat_map(supply::classes).collect(),
-            Work::Move(chore) if chore.name == "drum_buss" => BUSS_CLASSES.map(str::to_owned).into(),
+            Work::Move(chore) if chore.name == "drum_buss" => {
+                BUSS_CLASSES.map(str::to_owned).into()
+            }
             _ => Vec::new(),
         }
     }
@@ -67,16 +69,31 @@ impl Rehearsal {
         let named = self.destination.path.clone();
         let bytes = saved::bytes(Path::new(&named))?;
         let named_digest = digest(&bytes);
-        let Route { source, mut target, bytes, notes, remark } = self.route(bytes, &named_digest)?;
-        let read = Source::read(&bytes).map_err(|error| saved::unreadable(Path::new(&source), &error))?;
+        let Route { source, mut target, bytes, notes, remark } =
+            self.route(bytes, &named_digest)?;
+        let read =
+            Source::read(&bytes).map_err(|error| saved::unreadable(Path::new(&source), &error))?;
         let (before, bytes_digest) = (digest(read.text().as_bytes()), digest(&bytes));
         drop(bytes);
-        if let Some((number, then)) = &self.previewed && (&then.source, &then.before) != (&source, &before) {
-            return Err(stale_plan(*number, &format!("{} has changed since the preview", if then.named_digest == named_digest { &source } else { &named })));
+        if let Some((number, then)) = &self.previewed
+            && (&then.source, &then.before) != (&source, &before)
+        {
+            return Err(stale_plan(
+                *number,
+                &format!(
+                    "{} has changed since the preview",
+                    if then.named_digest == named_digest { &source } else { &named }
+                ),
+            ));
         }
         let (plan, spliced) = self.edit(&read, &notes)?;
         let Spliced { result, splices, lines, conflicts, tracks, claims } = spliced;
-        let mut receipt = Receipt { edits: lines, conflicts, remarks: plan.remarks.clone(), ..Receipt::new(OutcomeKind::Previewed, "nothing was written") };
+        let mut receipt = Receipt {
+            edits: lines,
+            conflicts,
+            remarks: plan.remarks.clone(),
+            ..Receipt::new(OutcomeKind::Previewed, "nothing was written")
+        };
         let means = Means { version: Version::NEWEST_API, supplies: Supplies::default() };
         receipt.at_risk = plan.risks(&read.document.set, &notes.claims, &means);
         let after = digest(result.text().as_bytes());
@@ -87,10 +104,26 @@ impl Rehearsal {
             // A copy holds nothing but our own work for as long as it is as we left it.
             let is_disposable = notes.is_copy && notes.written.as_ref() == Some(&before);
             let needs_backup = source == target && !is_disposable;
-            let _ = draft.set(Draft { source: source.clone().into(), target: target.clone().into(), source_digest: bytes_digest, needs_backup, result });
+            let _ = draft.set(Draft {
+                source: source.clone().into(),
+                target: target.clone().into(),
+                source_digest: bytes_digest,
+                needs_backup,
+                result,
+            });
         }
         receipt.file = Some(target.clone());
-        let file = FileWrite { named, source, target, overwrite: self.destination.overwrite, named_digest, before, after, splices, claims };
+        let file = FileWrite {
+            named,
+            source,
+            target,
+            overwrite: self.destination.overwrite,
+            named_digest,
+            before,
+            after,
+            splices,
+            claims,
+        };
         Ok(Rehearsed { plan, file, receipt, tracks })
     }
 
@@ -104,26 +137,45 @@ impl Rehearsal {
             Some((copy, then)) if then == named_digest => {
                 let remark = Some("this goes into the copy, on top of the earlier edits; read them with that file as `set_file`".to_owned());
                 let bytes = saved::bytes(Path::new(copy))?;
-                return Ok(Route { source: copy.clone(), target: copy.clone(), bytes, notes: self.copy_notes.clone(), remark });
+                return Ok(Route {
+                    source: copy.clone(),
+                    target: copy.clone(),
+                    bytes,
+                    notes: self.copy_notes.clone(),
+                    remark,
+                });
             }
-            Some((copy, _)) => format!("the original has changed since {copy} was made, so this is a new copy, without those edits"),
+            Some((copy, _)) => format!(
+                "the original has changed since {copy} was made, so this is a new copy, without those edits"
+            ),
             None => "the original stays as it is: this and later edits go into the copy".to_owned(),
         };
-        Ok(Route { target: disk::free_copy(Path::new(&source)), source, bytes, notes, remark: Some(remark) })
+        Ok(Route {
+            target: disk::free_copy(Path::new(&source)),
+            source,
+            bytes,
+            notes,
+            remark: Some(remark),
+        })
     }
 
     fn edit(&self, source: &Source, notes: &FileNotes) -> Result<(Plan, Spliced), Refusal> {
         let (set, claims) = (&source.document.set, notes.claims.clone());
         source.edit()?;
         let compiled = |mut steps: Vec<Vec<Request>>| {
-            steps.iter_mut().flatten().try_for_each(|request| supply::provide(request, source, &self.donors))?;
+            steps
+                .iter_mut()
+                .flatten()
+                .try_for_each(|request| supply::provide(request, source, &self.donors))?;
             answering(set, |context| compile(&steps, context))
         };
         let plan = match &self.work {
             Work::Steps(steps) => compiled(steps.clone())?,
             Work::Move(chore) => compiled(vec![answering(set, |_| chore.requests(set, None))?])?,
             Work::Plan(plan) => plan.clone(),
-            Work::Revert(changes) => return Ok((Plan::default(), take_back(source, changes, claims)?)),
+            Work::Revert(changes) => {
+                return Ok((Plan::default(), take_back(source, changes, claims)?));
+            }
         };
         let spliced = splice(source, &plan, claims)?;
         Ok((plan, spliced))
@@ -131,7 +183,13 @@ impl Rehearsal {
 }
 
 fn outside_project(read: &Source, path: &str) -> Option<String> {
-    let needs_project = read.document.set.samples().iter().any(|sample| matches!(sample.relative, Some((SampleBase::Project, _))));
-    (needs_project && Path::new(path).parent().and_then(saved::project_folder).is_none())
-        .then(|| "the set is outside its project folder, so Live may not find its samples".to_owned())
+    let needs_project = read
+        .document
+        .set
+        .samples()
+        .iter()
+        .any(|sample| matches!(sample.relative, Some((SampleBase::Project, _))));
+    (needs_project && Path::new(path).parent().and_then(saved::project_folder).is_none()).then(
+        || "the set is outside its project folder, so Live may not find its samples".to_owned(),
+    )
 }

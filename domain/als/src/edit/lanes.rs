@@ -26,12 +26,15 @@ impl Editor<'_> {
             Some(events) => events,
             None => self.add_lane(set, &after.owner, parameter)?,
         };
-        let (holder, text) = (self.sheet().parent(old).ok_or_else(|| lacking("lane"))?, self.sheet().text(old));
+        let (holder, text) =
+            (self.sheet().parent(old).ok_or_else(|| lacking("lane"))?, self.sheet().text(old));
         let events = self.new_child(holder, &text)?;
         let tag = match (self.sheet().children(events).first().copied(), scale) {
             (Some(first), _) => self.sheet().name(first).to_owned(),
             (None, Scale::Switch) => "BoolEvent".to_owned(),
-            _ if self.sheet().find(parameter, "ModulationTarget").is_none() => "EnumEvent".to_owned(),
+            _ if self.sheet().find(parameter, "ModulationTarget").is_none() => {
+                "EnumEvent".to_owned()
+            }
             _ => "FloatEvent".to_owned(),
         };
         self.rewrite(events, &tag, scale, &before.points, &after.points)?;
@@ -41,22 +44,43 @@ impl Editor<'_> {
         Ok(())
     }
 
-    fn rewrite(&mut self, list: At, tag: &str, scale: Scale, old: &[Point], new: &[Point]) -> Edited {
+    fn rewrite(
+        &mut self,
+        list: At,
+        tag: &str,
+        scale: Scale,
+        old: &[Point],
+        new: &[Point],
+    ) -> Edited {
         let events = self.sheet().children(list).to_vec();
         let old = if events.len() == old.len() { old } else { &[] };
         if old.iter().map(|point| point.0).eq(new.iter().map(|point| point.0)) {
-            let mut changed = events.iter().zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new);
-            return changed.try_for_each(|(event, (_, new))| self.set_text(*event, "Value", &scale.text(new.1)));
+            let mut changed =
+                events.iter().zip(old.iter().zip(new)).filter(|(_, (old, new))| old != new);
+            return changed.try_for_each(|(event, (_, new))| {
+                self.set_text(*event, "Value", &scale.text(new.1))
+            });
         }
         let head = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
+        let tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(|(old, new)| old == new)
+            .count();
         let first_id = self.sheet().free_id(list);
-        events[head..events.len() - tail].iter().for_each(|event| self.recorder.sheet.take_out(*event));
+        events[head..events.len() - tail]
+            .iter()
+            .for_each(|event| self.recorder.sheet.take_out(*event));
         for (index, Point(time, value, handles)) in new[head..new.len() - tail].iter().enumerate() {
             let handles = handles.iter().flat_map(|handles| HANDLES.iter().zip(handles));
-            let handles: String = handles.map(|(name, number)| format!(" {name}=\"{number}\"")).collect();
+            let handles: String =
+                handles.map(|(name, number)| format!(" {name}=\"{number}\"")).collect();
             let (id, value) = (self.id_attribute(first_id + index as u64), scale.text(*value));
-            let event = self.new_child(list, &format!("<{tag}{id} Time=\"{}\" Value=\"{value}\"{handles} />", time.0))?;
+            let event = self.new_child(
+                list,
+                &format!("<{tag}{id} Time=\"{}\" Value=\"{value}\"{handles} />", time.0),
+            )?;
             self.sheet().put_in(list, head + index, event);
         }
         Ok(())
@@ -64,15 +88,24 @@ impl Editor<'_> {
 
     fn automated(&mut self, set: &Set, lane: &Envelope) -> Edited<(At, Scale)> {
         let member = match &lane.parameter {
-            Automated::Send(to) => return Ok((self.send(set, &lane.owner, to)?, Scale::Fader(&fader::SEND))),
+            Automated::Send(to) => {
+                return Ok((self.send(set, &lane.owner, to)?, Scale::Fader(&fader::SEND)));
+            }
             Automated::Member(member) => member,
         };
-        if let Some(index) = member.strip_prefix("parameters.").and_then(|index| index.parse().ok()) {
+        if let Some(index) = member.strip_prefix("parameters.").and_then(|index| index.parse().ok())
+        {
             return self.parameter(&lane.owner, index);
         }
         let known = MIXER_LANES.iter().find(|(known, _)| known == member);
-        let (_, tag) = known.filter(|_| set.track(&lane.owner).is_some()).ok_or_else(|| lacking("lane that can be written"))?;
-        let scale = if *tag == "Volume" { Scale::Fader(&fader::VOLUME) } else { Scale::Device(Law::AS_SAVED) };
+        let (_, tag) = known
+            .filter(|_| set.track(&lane.owner).is_some())
+            .ok_or_else(|| lacking("lane that can be written"))?;
+        let scale = if *tag == "Volume" {
+            Scale::Fader(&fader::VOLUME)
+        } else {
+            Scale::Device(Law::AS_SAVED)
+        };
         Ok((self.below(&lane.owner, &format!("DeviceChain/Mixer/{tag}"))?, scale))
     }
 
@@ -82,9 +115,13 @@ impl Editor<'_> {
         let track = self.track_element(set, owner)?;
         let sheet = self.sheet();
         let envelopes = sheet.list(track, ENVELOPES);
-        let is_its = |envelope: &At| target.is_some() && sheet.number_at(*envelope, "EnvelopeTarget/PointeeId") == target;
+        let is_its = |envelope: &At| {
+            target.is_some() && sheet.number_at(*envelope, "EnvelopeTarget/PointeeId") == target
+        };
         let listed = envelopes.into_iter().find(is_its);
-        Ok(listed.and_then(|envelope| sheet.find(envelope, "Automation/Events")).or_else(|| sheet.find(parameter, INLINE_EVENTS)))
+        Ok(listed
+            .and_then(|envelope| sheet.find(envelope, "Automation/Events"))
+            .or_else(|| sheet.find(parameter, INLINE_EVENTS)))
     }
 
     fn target(&mut self, parameter: At) -> Option<f64> {

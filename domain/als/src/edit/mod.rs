@@ -78,24 +78,37 @@ impl Source {
 
     /// Devices go between files of one schema only.
     pub fn schema(&self) -> &str {
-        self.document.origin().and_then(|origin| origin.minor_version.as_deref()).unwrap_or_default()
+        self.document
+            .origin()
+            .and_then(|origin| origin.minor_version.as_deref())
+            .unwrap_or_default()
     }
 
     /// The elements of these objects, as Live wrote them.
     pub fn xml_of(&self, ids: &[&Id]) -> Vec<Option<String>> {
         let mut sheet = Sheet::new(Arc::clone(&self.text));
-        let xml = |id: &&Id| sheet.at_offset(*self.document.offsets.get(*id)?).map(|at| sheet.text(at));
+        let xml =
+            |id: &&Id| sheet.at_offset(*self.document.offsets.get(*id)?).map(|at| sheet.text(at));
         ids.iter().map(xml).collect()
     }
 
     pub fn edit(&self) -> Result<Editor<'_>, Refusal> {
         let why = match self.packing.encoding {
             _ if !self.document.is_set() => "this is a preset, and only a set can be edited",
-            _ if self.document.is_newer() => "this set is from a newer Live, whose format is not known",
+            _ if self.document.is_newer() => {
+                "this set is from a newer Live, whose format is not known"
+            }
             Encoding::Repaired => "this set's text is damaged, and an edit would make that final",
             _ => {
-                let recorder = Recorder { sheet: Sheet::new(Arc::clone(&self.text)), undos: Vec::new() };
-                return Ok(Editor { source: self, recorder, added: HashMap::new(), subject: None, splices: Vec::new() });
+                let recorder =
+                    Recorder { sheet: Sheet::new(Arc::clone(&self.text)), undos: Vec::new() };
+                return Ok(Editor {
+                    source: self,
+                    recorder,
+                    added: HashMap::new(),
+                    subject: None,
+                    splices: Vec::new(),
+                });
             }
         };
         Err(Refusal::unsupported(why).then(IN_LIVE))
@@ -189,10 +202,15 @@ impl Editor<'_> {
     }
 
     fn set_text(&mut self, at: At, name: &str, text: &str) -> Edited {
-        if text.contains(|letter: char| letter.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&letter)) {
-            return Err(Refusal::invalid("the text has a character that XML cannot hold").then("Leave it out."));
+        if text.contains(|letter: char| {
+            letter.is_control() || ['\u{fffe}', '\u{ffff}'].contains(&letter)
+        }) {
+            return Err(Refusal::invalid("the text has a character that XML cannot hold")
+                .then("Leave it out."));
         }
-        self.recorder.set_quoted(at, name, &format!("\"{}\"", escaped(text))).ok_or_else(|| lacking(name))
+        self.recorder
+            .set_quoted(at, name, &format!("\"{}\"", escaped(text)))
+            .ok_or_else(|| lacking(name))
     }
 
     /// A number that is there already keeps its digits.

@@ -12,15 +12,28 @@ const TERSE_SINCE: u32 = 12_200;
 
 impl Editor<'_> {
     /// A changed note keeps its id, and so its expression.
-    pub fn edit_notes(&mut self, clip: &Id, removed: &[Note], changed: &[[Note; 2]], added: &[Note]) -> Edited {
+    pub fn edit_notes(
+        &mut self,
+        clip: &Id,
+        removed: &[Note],
+        changed: &[[Note; 2]],
+        added: &[Note],
+    ) -> Edited {
         let clip = self.element(clip)?;
-        if !removed.is_empty() && !self.sheet().list(clip, "Notes/NoteProbabilityGroups").is_empty() {
-            return Err(Refusal::unsupported("in a saved set, notes cannot be taken from a clip that has probability groups").then(IN_LIVE));
+        if !removed.is_empty() && !self.sheet().list(clip, "Notes/NoteProbabilityGroups").is_empty()
+        {
+            return Err(Refusal::unsupported(
+                "in a saved set, notes cannot be taken from a clip that has probability groups",
+            )
+            .then(IN_LIVE));
         }
         let mut emptied = Vec::new();
         let mut ids = Vec::new();
-        for (index, note) in removed.iter().chain(changed.iter().map(|[from, _]| from)).enumerate() {
-            let Some((key, event)) = self.find_note(clip, note) else { return Err(lacking("such note")) };
+        for (index, note) in removed.iter().chain(changed.iter().map(|[from, _]| from)).enumerate()
+        {
+            let Some((key, event)) = self.find_note(clip, note) else {
+                return Err(lacking("such note"));
+            };
             let id = self.sheet().number(event, "NoteId");
             self.recorder.remove(event);
             emptied.push(key);
@@ -52,7 +65,8 @@ impl Editor<'_> {
     }
 
     fn take_note_ids(&mut self, clip: At, count: usize) -> Option<f64> {
-        let counter = self.sheet().find(clip, "Notes/NoteIdGenerator/NextId").filter(|_| count > 0)?;
+        let counter =
+            self.sheet().find(clip, "Notes/NoteIdGenerator/NextId").filter(|_| count > 0)?;
         let first = self.sheet().number(counter, "Value")?;
         self.recorder.count(counter, &format!("\"{}\"", first + count as f64))?;
         self.close_as(None);
@@ -67,7 +81,9 @@ impl Editor<'_> {
     fn find_note(&mut self, clip: At, note: &Note) -> Option<(At, At)> {
         let key = self.find_key(clip, note.pitch)?;
         let events = self.sheet().list(key, "Notes");
-        let is_it = |event: &At| self.sheet().number(*event, "Time").is_some_and(|time| note.start.same(Beats(time)));
+        let is_it = |event: &At| {
+            self.sheet().number(*event, "Time").is_some_and(|time| note.start.same(Beats(time)))
+        };
         Some((key, events.into_iter().find(is_it)?))
     }
 
@@ -86,7 +102,10 @@ impl Editor<'_> {
         let list = self.require(clip, KEYS)?;
         let free = self.sheet().free_id(list);
         let id = self.id_attribute(free);
-        let key = self.new_child(list, &format!("<KeyTrack{id}>\n\t<Notes />\n\t<MidiKey Value=\"{pitch}\" />\n</KeyTrack>"))?;
+        let key = self.new_child(
+            list,
+            &format!("<KeyTrack{id}>\n\t<Notes />\n\t<MidiKey Value=\"{pitch}\" />\n</KeyTrack>"),
+        )?;
         self.recorder.insert_in_order(list, key);
         Ok(key)
     }
@@ -94,12 +113,17 @@ impl Editor<'_> {
     fn add_note(&mut self, clip: At, note: &Note, id: Option<f64>) -> Edited {
         let has_chance = !self.is_before(11);
         if !has_chance && (note.probability != 1.0 || note.deviation != 0.0) {
-            return Err(Refusal::unsupported("a note has a chance and a velocity range only from Live 11, and this set is older")
-                .then("Leave them out, or save the set in a newer Live."));
+            return Err(Refusal::unsupported(
+                "a note has a chance and a velocity range only from Live 11, and this set is older",
+            )
+            .then("Leave them out, or save the set in a newer Live."));
         }
-        let revision = self.source.schema().split_once('_').and_then(|(_, revision)| revision.parse().ok());
+        let revision =
+            self.source.schema().split_once('_').and_then(|(_, revision)| revision.parse().ok());
         let is_terse = !self.is_before(12) && revision >= Some(TERSE_SINCE);
-        let shown = |number: f32, default: f32| (has_chance && !(is_terse && number == default)).then(|| float(number.into()));
+        let shown = |number: f32, default: f32| {
+            (has_chance && !(is_terse && number == default)).then(|| float(number.into()))
+        };
         let attributes = [
             ("Time", Some((note.start.0 + 0.0).to_string())),
             ("Duration", Some(note.duration.0.to_string())),
@@ -110,10 +134,13 @@ impl Editor<'_> {
             ("IsEnabled", (note.muted || !is_terse).then(|| (!note.muted).to_string())),
             ("NoteId", id.map(|id| id.to_string())),
         ];
-        let written = attributes.into_iter().filter_map(|(name, value)| Some(format!(" {name}=\"{}\"", value?)));
+        let written = attributes
+            .into_iter()
+            .filter_map(|(name, value)| Some(format!(" {name}=\"{}\"", value?)));
         let key = self.key_track(clip, note.pitch)?;
         let list = self.require(key, "Notes")?;
-        let event = self.new_child(list, &format!("<MidiNoteEvent{} />", written.collect::<String>()))?;
+        let event =
+            self.new_child(list, &format!("<MidiNoteEvent{} />", written.collect::<String>()))?;
         self.recorder.insert_in_order(list, event);
         Ok(())
     }

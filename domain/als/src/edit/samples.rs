@@ -18,7 +18,8 @@ impl Editor<'_> {
         let tree = Tree::parse(source.text(), "Ableton").map_err(|_| lacking("readable set"))?;
         let references = tree.root().find_all("SampleRef");
         for reference in references.filter(|node| file_ref::sample(*node).as_ref() == Some(lost)) {
-            let at = self.sheet().at_offset(reference.offset()).ok_or_else(|| lacking("such sample"))?;
+            let at =
+                self.sheet().at_offset(reference.offset()).ok_or_else(|| lacking("such sample"))?;
             let file = self.require(at, "FileRef")?;
             self.point_at(file, found)?;
         }
@@ -34,16 +35,24 @@ impl Editor<'_> {
         }
         // The older form's full path is a record of the system's, which cannot be made here.
         let relative = relative.ok_or_else(|| {
-            Refusal::unsupported("a set from before Live 11 can be relinked only within its own drive").then(IN_LIVE)
+            Refusal::unsupported(
+                "a set from before Live 11 can be relinked only within its own drive",
+            )
+            .then(IN_LIVE)
         })?;
         self.put(file, "HasRelativePath", "true")?;
         self.put(file, "Name", &sample.name)?;
         self.empty(file, "RelativePath");
         let list = self.require(file, "RelativePath")?;
-        let folders = relative.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
+        let folders =
+            relative.rsplit_once('/').into_iter().flat_map(|(folders, _)| folders.split('/'));
         for (index, folder) in folders.enumerate() {
-            let (id, folder) = (self.id_attribute(index as u64), escaped(if folder == ".." { "" } else { folder }));
-            let element = self.new_child(list, &format!("<RelativePathElement{id} Dir=\"{folder}\" />"))?;
+            let (id, folder) = (
+                self.id_attribute(index as u64),
+                escaped(if folder == ".." { "" } else { folder }),
+            );
+            let element =
+                self.new_child(list, &format!("<RelativePathElement{id} Dir=\"{folder}\" />"))?;
             self.recorder.insert(list, index, element);
         }
         Ok(())

@@ -47,7 +47,8 @@ impl Sheet {
         let is_crlf = original.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r'));
         let is_tight = original.find("/>").is_some_and(|end| !original[..end].ends_with(' '));
         let inside = Inside::Whole(Arc::clone(&original), mark..original.len());
-        let document = Element { parent: None, lead: String::new(), tag: original[..mark].to_owned(), inside };
+        let document =
+            Element { parent: None, lead: String::new(), tag: original[..mark].to_owned(), inside };
         Sheet {
             elements: vec![document],
             by_offset: BTreeMap::new(),
@@ -149,7 +150,9 @@ impl Sheet {
     /// A new element, not attached yet, from text that is laid out for its place.
     pub fn parse(&mut self, lead: &str, xml: &str) -> Option<At> {
         let text = Arc::new(format!("{lead}{xml}"));
-        let Inside::Split(found, _) = self.split(Sheet::DOCUMENT, &text, 0..text.len()) else { return None };
+        let Inside::Split(found, _) = self.split(Sheet::DOCUMENT, &text, 0..text.len()) else {
+            return None;
+        };
         let at = *found.first()?;
         self.elements[at.0].parent = None;
         Some(at)
@@ -158,8 +161,11 @@ impl Sheet {
     /// The same, with the text's lines ended and indented as this parent's children are.
     pub fn parse_for(&mut self, parent: At, xml: &str) -> Option<At> {
         let lead = self.lead_below(parent);
-        let own_indent = xml.rsplit_once('\n').map_or("", |(_, last)| &last[..last.len() - last.trim_start().len()]);
-        let lines: Vec<&str> = xml.lines().map(|line| line.strip_prefix(own_indent).unwrap_or(line)).collect();
+        let own_indent = xml
+            .rsplit_once('\n')
+            .map_or("", |(_, last)| &last[..last.len() - last.trim_start().len()]);
+        let lines: Vec<&str> =
+            xml.lines().map(|line| line.strip_prefix(own_indent).unwrap_or(line)).collect();
         self.parse(&lead, &lines.join(if lead.is_empty() { self.newline } else { &lead }))
     }
 
@@ -175,7 +181,11 @@ impl Sheet {
     pub fn put_in(&mut self, parent: At, position: usize, child: At) {
         self.children(parent);
         let end = format!("{}</{}>", self.line_start(parent), self.name(parent));
-        let Element { tag, inside: Inside::Split(children, tail), .. } = &mut self.elements[parent.0] else { return };
+        let Element { tag, inside: Inside::Split(children, tail), .. } =
+            &mut self.elements[parent.0]
+        else {
+            return;
+        };
         if let Some(open) = tag.strip_suffix("/>") {
             (*tag, *tail) = (format!("{}>", open.trim_end()), end);
         }
@@ -185,7 +195,11 @@ impl Sheet {
 
     pub fn take_out(&mut self, child: At) {
         let Some(parent) = self.elements[child.0].parent.take() else { return };
-        let Element { tag, inside: Inside::Split(children, tail), .. } = &mut self.elements[parent.0] else { return };
+        let Element { tag, inside: Inside::Split(children, tail), .. } =
+            &mut self.elements[parent.0]
+        else {
+            return;
+        };
         children.retain(|other| *other != child);
         if children.is_empty() && tail.trim_start().starts_with("</") {
             tag.pop();

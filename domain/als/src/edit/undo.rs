@@ -22,12 +22,31 @@ pub struct Seat {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Undo {
-    Set { path: Vec<Turn>, name: String, expected: String, quoted: String },
+    Set {
+        path: Vec<Turn>,
+        name: String,
+        expected: String,
+        quoted: String,
+    },
     /// A counter of ids, which may always go up, and goes down only if it has not moved since.
-    Count { path: Vec<Turn>, expected: String, quoted: String },
-    Remove { path: Vec<Turn>, expected: String },
-    Insert { seat: Seat, lead: String, xml: String },
-    Move { path: Vec<Turn>, seat: Seat },
+    Count {
+        path: Vec<Turn>,
+        expected: String,
+        quoted: String,
+    },
+    Remove {
+        path: Vec<Turn>,
+        expected: String,
+    },
+    Insert {
+        seat: Seat,
+        lead: String,
+        xml: String,
+    },
+    Move {
+        path: Vec<Turn>,
+        seat: Seat,
+    },
 }
 
 /// A sheet, and the steps that take back what was done to its attached elements, oldest first.
@@ -59,7 +78,8 @@ impl Recorder {
 
     pub fn insert(&mut self, parent: At, position: usize, child: At) {
         self.sheet.put_in(parent, position, child);
-        let undo = self.path(child).map(|path| Undo::Remove { path, expected: self.sheet.text(child) });
+        let undo =
+            self.path(child).map(|path| Undo::Remove { path, expected: self.sheet.text(child) });
         self.undos.extend(undo);
     }
 
@@ -99,7 +119,11 @@ impl Recorder {
             }
             Undo::Remove { path, expected } => {
                 let at = self.follow(path)?;
-                self.sheet.text(at).split_whitespace().eq(expected.split_whitespace()).then_some(())?;
+                self.sheet
+                    .text(at)
+                    .split_whitespace()
+                    .eq(expected.split_whitespace())
+                    .then_some(())?;
                 self.remove(at);
             }
             Undo::Insert { seat, lead, xml } => {
@@ -139,17 +163,22 @@ impl Recorder {
             return None;
         }
         let id = self.sheet.quoted(child, "Id").map(str::to_owned);
-        if self.sheet.parent(child) != Some(parent) && id.is_some_and(|id| self.is_id_taken(parent, &id)) {
+        if self.sheet.parent(child) != Some(parent)
+            && id.is_some_and(|id| self.is_id_taken(parent, &id))
+        {
             // Only a row of notes is known by something other than its id.
             (own.0 == "KeyTrack").then_some(())?;
             let free = self.sheet.free_id(parent);
             self.sheet.put_quoted(child, "Id", &format!("\"{free}\""));
         }
         let place = |turn: &Option<Turn>| turns.iter().position(|other| other == turn);
-        let after_previous = seat.previous.as_ref().map_or(Some(0), |_| Some(place(&seat.previous)? + 1));
+        let after_previous =
+            seat.previous.as_ref().map_or(Some(0), |_| Some(place(&seat.previous)? + 1));
         let before_next = seat.next.as_ref().map_or(Some(others.len()), |_| place(&seat.next));
         Some(match after_previous.or(before_next) {
-            Some(position) if after_previous == before_next || self.rank(child).is_none() => position,
+            Some(position) if after_previous == before_next || self.rank(child).is_none() => {
+                position
+            }
             _ => self.ordered_position(parent, child),
         })
     }
@@ -165,7 +194,8 @@ impl Recorder {
 
     fn ordered_position(&mut self, parent: At, child: At) -> usize {
         let (others, rank) = (self.others(parent, child), self.rank(child));
-        let last_before = others.iter().rposition(|other| rank.is_none() || self.rank(*other) <= rank);
+        let last_before =
+            others.iter().rposition(|other| rank.is_none() || self.rank(*other) <= rank);
         last_before.map_or(0, |position| position + 1)
     }
 
@@ -192,7 +222,8 @@ impl Recorder {
         let siblings = self.sheet.children(self.sheet.parent(at)?);
         let earlier = siblings[..siblings.iter().position(|sibling| *sibling == at)?].to_vec();
         let own = self.identity(at);
-        let twins = earlier.into_iter().rev().take_while(|other| self.identity(*other) == own).count();
+        let twins =
+            earlier.into_iter().rev().take_while(|other| self.identity(*other) == own).count();
         Some(Turn(own.0, own.1, twins))
     }
 
@@ -210,7 +241,8 @@ impl Recorder {
     fn follow(&mut self, path: &[Turn]) -> Option<At> {
         path.iter().try_fold(Sheet::DOCUMENT, |at, Turn(name, key, twins)| {
             let children = self.sheet.children(at).to_vec();
-            let is_it = |child: &At| self.sheet.name(*child) == name && self.identity(*child).1 == *key;
+            let is_it =
+                |child: &At| self.sheet.name(*child) == name && self.identity(*child).1 == *key;
             children.into_iter().filter(is_it).nth(*twins)
         })
     }
@@ -232,7 +264,15 @@ fn number(quoted: &str) -> Option<f64> {
 
 /// Live writes a number back with digits of its own, and text with quotes of its own.
 fn is_same_value(a: &str, b: &str) -> bool {
-    let text = |quoted: &str| Some(quick_xml::escape::unescape(quoted.get(1..quoted.len().checked_sub(1)?)?).ok()?.into_owned());
+    let text = |quoted: &str| {
+        Some(
+            quick_xml::escape::unescape(quoted.get(1..quoted.len().checked_sub(1)?)?)
+                .ok()?
+                .into_owned(),
+        )
+    };
     let is_near = |(a, b): (f64, f64)| a.fract() != 0.0 && (a - b).abs() <= 2e-7 * a.abs();
-    a == b || number(a).zip(number(b)).is_some_and(is_near) || text(a).is_some_and(|a| Some(a) == text(b))
+    a == b
+        || number(a).zip(number(b)).is_some_and(is_near)
+        || text(a).is_some_and(|a| Some(a) == text(b))
 }

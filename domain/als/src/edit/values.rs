@@ -32,24 +32,34 @@ impl Scale {
 impl Editor<'_> {
     /// Writes the value that a field has in `set`, which is the Set after the edit.
     pub fn set(&mut self, set: &Set, object: &Object, field: &Field) -> Edited {
-        let (id, value) = (&object.id, set.value(object, field).ok_or_else(|| lacking("such value"))?);
+        let (id, value) =
+            (&object.id, set.value(object, field).ok_or_else(|| lacking("such value"))?);
         let number = value.number().unwrap_or_default();
         match field {
             Field::Send(to) => {
                 let send = self.send(set, id, to)?;
                 self.set_parameter(set, id, send, &Scale::Fader(&fader::SEND).text(number))
             }
-            Field::Parameter { .. } if set.device(id).is_some_and(|device| device.is_plugin() || device.class.starts_with("Mx")) => {
-                Err(Refusal::unsupported("a plug-in or Max device restores its parameters from its own saved state")
-                    .then(format!("Its automation can be written. For a value: {IN_LIVE}")))
+            Field::Parameter { .. }
+                if set
+                    .device(id)
+                    .is_some_and(|device| device.is_plugin() || device.class.starts_with("Mx")) =>
+            {
+                Err(Refusal::unsupported(
+                    "a plug-in or Max device restores its parameters from its own saved state",
+                )
+                .then(format!("Its automation can be written. For a value: {IN_LIVE}")))
             }
             Field::Parameter { index, .. } => {
                 let (parameter, scale) = self.parameter(id, *index)?;
                 self.set_parameter(set, id, parameter, &scale.text(number))
             }
-            Field::Member(name) if name == saved::FADES => self.set_fades(id, value == Value::Bool(true)),
+            Field::Member(name) if name == saved::FADES => {
+                self.set_fades(id, value == Value::Bool(true))
+            }
             _ => {
-                let property = field.property(set.owner(object)).ok_or_else(|| lacking("such member"))?;
+                let property =
+                    field.property(set.owner(object)).ok_or_else(|| lacking("such member"))?;
                 self.set_property(set, object, property, &value)
             }
         }
@@ -58,11 +68,18 @@ impl Editor<'_> {
     pub(super) fn send(&mut self, set: &Set, track: &Id, to: &Id) -> Edited<At> {
         let sends = self.below(track, "DeviceChain/Mixer/Sends")?;
         let position = set.returns().position(|each| &each.id == to);
-        let holder = position.and_then(|position| self.sheet().children(sends).get(position).copied());
+        let holder =
+            position.and_then(|position| self.sheet().children(sends).get(position).copied());
         self.require(holder.ok_or_else(|| lacking("such send"))?, "Send")
     }
 
-    pub(super) fn set_property(&mut self, set: &Set, object: &Object, property: &Property, value: &Value) -> Edited {
+    pub(super) fn set_property(
+        &mut self,
+        set: &Set,
+        object: &Object,
+        property: &Property,
+        value: &Value,
+    ) -> Edited {
         let (id, owner) = (&object.id, set.owner(object));
         let (at, number) = (self.element(id)?, value.number().unwrap_or_default());
         let is_on = *value == Value::Bool(true);
@@ -71,10 +88,16 @@ impl Editor<'_> {
             (_, "name") => self.set_name(set, object, at, value.text().unwrap_or_default()),
             (_, "color") => self.set_color(at, owner, number as i64),
             (Owner::Song, "tempo") => self.set_timing(set, "Tempo", &float(number)),
-            (Owner::Song, "numerator" | "denominator") => self.set_timing(set, "TimeSignature", &meter_code(set.meter())),
+            (Owner::Song, "numerator" | "denominator") => {
+                self.set_timing(set, "TimeSignature", &meter_code(set.meter()))
+            }
             (Owner::Song, "root") => {
                 let is_new = self.sheet().find(at, "ScaleInformation/Root").is_some();
-                self.put_number(at, if is_new { "ScaleInformation/Root" } else { "ScaleInformation/RootNote" }, number)
+                self.put_number(
+                    at,
+                    if is_new { "ScaleInformation/Root" } else { "ScaleInformation/RootNote" },
+                    number,
+                )
             }
             (Owner::Song, "scale_name") => {
                 let name = value.text().unwrap_or_default();
@@ -94,8 +117,13 @@ impl Editor<'_> {
                 meter.map_or(Ok(()), |meter| self.put(at, "TimeSignatureId", &meter_code(meter)))
             }
             (Owner::Clip, name @ ("numerator" | "denominator")) => {
-                let signature = self.require(at, "TimeSignature/TimeSignatures/RemoteableTimeSignature")?;
-                self.put_number(signature, if name == "numerator" { "Numerator" } else { "Denominator" }, number)
+                let signature =
+                    self.require(at, "TimeSignature/TimeSignatures/RemoteableTimeSignature")?;
+                self.put_number(
+                    signature,
+                    if name == "numerator" { "Numerator" } else { "Denominator" },
+                    number,
+                )
             }
             (_, "mute") if owner != Owner::Clip => {
                 let speaker = self.require(at, &format!("{mixer}/Speaker"))?;
@@ -105,7 +133,11 @@ impl Editor<'_> {
             (Owner::Chain, "choke") => self.put_number(at, "BranchInfo/ChokeGroup", number),
             _ => {
                 let path = property.xml.ok_or_else(|| {
-                    Refusal::unsupported(format!("`{}` cannot be set in a saved set", property.name)).then(IN_LIVE)
+                    Refusal::unsupported(format!(
+                        "`{}` cannot be set in a saved set",
+                        property.name
+                    ))
+                    .then(IN_LIVE)
                 })?;
                 let text = match property.unit {
                     Unit::Flag => is_on.to_string(),
@@ -115,7 +147,9 @@ impl Editor<'_> {
                     _ => float(number),
                 };
                 match path.strip_suffix("/Manual") {
-                    Some(path) => self.require(at, path).and_then(|at| self.set_parameter(set, id, at, &text)),
+                    Some(path) => {
+                        self.require(at, path).and_then(|at| self.set_parameter(set, id, at, &text))
+                    }
                     None => self.put(at, path, &text),
                 }
             }
@@ -138,7 +172,8 @@ impl Editor<'_> {
         self.set_parameter(set, main, parameter, text)?;
         // The meter that was asked for is that of bar 1, whatever follows.
         let events = self.events(set, main, parameter)?.filter(|_| tag == "TimeSignature");
-        for event in events.map(|events| self.sheet().children(events).to_vec()).unwrap_or_default() {
+        for event in events.map(|events| self.sheet().children(events).to_vec()).unwrap_or_default()
+        {
             if self.sheet().number(event, "Time") <= Some(0.0) {
                 self.set_text(event, "Value", text)?;
             }
@@ -149,7 +184,9 @@ impl Editor<'_> {
     fn set_name(&mut self, set: &Set, object: &Object, at: At, typed: &str) -> Edited {
         match object.kind {
             ObjectKind::Device => self.put(at, "UserName", typed),
-            ObjectKind::Scene if self.sheet().find(at, "Name").is_none() => self.set_text(at, "Value", typed),
+            ObjectKind::Scene if self.sheet().find(at, "Name").is_none() => {
+                self.set_text(at, "Value", typed)
+            }
             ObjectKind::Track | ObjectKind::Chain => {
                 self.put(at, "Name/UserName", typed)?;
                 let shown = set.track(&object.id).map_or(typed, |track| &track.name);
@@ -165,7 +202,8 @@ impl Editor<'_> {
             return self.put_number(at, "Color", index as f64);
         }
         if index >= 60 && self.is_before(10) {
-            return Err(Refusal::unsupported("a set from Live 9 has only the colours 0 to 59").then("Choose a lighter one."));
+            return Err(Refusal::unsupported("a set from Live 9 has only the colours 0 to 59")
+                .then("Choose a lighter one."));
         }
         let offset = match (owner, index) {
             (Owner::Clip, _) => 0,
@@ -180,7 +218,9 @@ impl Editor<'_> {
         let clip = self.element(id)?;
         self.put(clip, "Fade", &is_on.to_string())?;
         for edge in ["In", "Out"] {
-            if is_on && self.sheet().number_at(clip, &format!("Fades/Fade{edge}Length")) == Some(0.0) {
+            if is_on
+                && self.sheet().number_at(clip, &format!("Fades/Fade{edge}Length")) == Some(0.0)
+            {
                 self.put(clip, &format!("Fades/IsDefaultFade{edge}"), "true")?;
             }
         }

@@ -71,7 +71,12 @@ fn row_named(device: &Device, name: &str) -> Option<&'static Row> {
     table::rows(&device.class).find(|row| row.name == name)
 }
 
-pub(crate) fn read<'a>(reader: &mut Reader, lanes: &Lanes<'a>, id: &Id, device: Node<'a>) -> Vec<Parameter> {
+pub(crate) fn read<'a>(
+    reader: &mut Reader,
+    lanes: &Lanes<'a>,
+    id: &Id,
+    device: Node<'a>,
+) -> Vec<Parameter> {
     let read = |(index, saved): (usize, Saved<'a>)| {
         let parameter = || Automated::Member(format!("parameters.{index}"));
         lanes.read(reader, saved.node, id, parameter, |number| saved.law.value(number));
@@ -122,16 +127,30 @@ fn collect<'a>(device: Node<'a>, parent: Node<'a>, prefix: &str, found: &mut Vec
 }
 
 impl<'a> Saved<'a> {
-    fn new(device: Node<'a>, node: Node<'a>, path: String, number: f64, is_switch: bool) -> Saved<'a> {
+    fn new(
+        device: Node<'a>,
+        node: Node<'a>,
+        path: String,
+        number: f64,
+        is_switch: bool,
+    ) -> Saved<'a> {
         // A mapping narrows this range to the controller's.
         let stated = node.child("MidiControllerRange").filter(|_| node.child("KeyMidi").is_none());
         let end = |end| saved_number(&stated?.text_at(end)?);
-        let stated = end("Min").zip(end("Max")).map(<[f64; 2]>::from).filter(|[min, max]| min < max);
+        let stated =
+            end("Min").zip(end("Max")).map(<[f64; 2]>::from).filter(|[min, max]| min < max);
         let is_stepped = is_switch || node.child("ModulationTarget").is_none();
-        let saved = Saved { node, name: path, law: Law::AS_SAVED, number, range: stated, is_stepped };
+        let saved =
+            Saved { node, name: path, law: Law::AS_SAVED, number, range: stated, is_stepped };
         let fits = |row: &&Row| row.path == saved.name && row.fits(device, stated);
         match table::rows(device.name()).find(fits) {
-            Some(row) => Saved { name: row.name.to_string(), law: row.law, range: Some(row.range), ..saved },
+            Some(row) => {
+                Saved { name: row.name.to_string(), law: row.law, range: Some(row.range), ..saved }
+            }
+            // Its path is the name of a row that it does not fit.
+            None if table::rows(device.name()).any(|row| row.name == saved.name) => {
+                Saved { name: format!("{} (raw)", saved.name), ..saved }
+            }
             None if is_switch => {
                 let name = if saved.name == "On" { "Device On".to_owned() } else { saved.name };
                 Saved { name, law: Law::SWITCH, range: Some([0.0, 1.0]), ..saved }
@@ -152,7 +171,9 @@ impl<'a> Saved<'a> {
         let [min, max] = self.range?.map(|end| self.law.value(end));
         let items = match self.law {
             Law::Menu(items) => items.iter().map(|item| (*item).to_owned()).collect(),
-            Law::AS_SAVED if self.is_stepped && max - min <= MOST_STEPS && self.number.fract() == 0.0 => {
+            Law::AS_SAVED
+                if self.is_stepped && max - min <= MOST_STEPS && self.number.fract() == 0.0 =>
+            {
                 (min as i64..=max as i64).map(|step| step.to_string()).collect()
             }
             _ => Vec::new(),

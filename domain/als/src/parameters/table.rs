@@ -43,11 +43,29 @@ impl Row {
 
 type Text = Cow<'static, str>;
 
-fn row(name: impl Into<Text>, path: impl Into<Text>, law: Law, range: [f64; 2], default: f64) -> Row {
-    Row { name: name.into(), path: path.into(), law, range, default: law.label(default), since: None }
+fn row(
+    name: impl Into<Text>,
+    path: impl Into<Text>,
+    law: Law,
+    range: [f64; 2],
+    default: f64,
+) -> Row {
+    Row {
+        name: name.into(),
+        path: path.into(),
+        law,
+        range,
+        default: law.label(default),
+        since: None,
+    }
 }
 
-fn menu(name: impl Into<Text>, path: impl Into<Text>, items: &'static [&'static str], default: u8) -> Row {
+fn menu(
+    name: impl Into<Text>,
+    path: impl Into<Text>,
+    items: &'static [&'static str],
+    default: u8,
+) -> Row {
     row(name, path, Menu(items), [0.0, (items.len() - 1) as f64], default.into())
 }
 
@@ -69,21 +87,37 @@ const RATIO: Law = Logarithmic(1.0, ": 1");
 const FLAT_Q: f64 = std::f64::consts::FRAC_1_SQRT_2;
 const FADER: [f64; 2] = [SILENCE, 1.995_262_38];
 const BAND_TYPES: &[&str] = &[
-    "High Pass 48dB", "High Pass 12dB", "Low Shelf", "Bell", "Notch", "High Shelf", "Low Pass 12dB", "Low Pass 48dB",
+    "High Pass 48dB",
+    "High Pass 12dB",
+    "Low Shelf",
+    "Bell",
+    "Notch",
+    "High Shelf",
+    "Low Pass 12dB",
+    "Low Pass 48dB",
 ];
 const KEY_FILTERS: &[&str] = &["Low Shelf", "Bell", "High Shelf", "Low pass", "Peak", "High pass"];
 const SIXTEENTHS: &[&str] = &["1", "2", "3", "4", "5", "6", "8", "16"];
 
 fn eq_eight() -> Vec<Row> {
     const BANDS: [(u8, f64); 8] = [
-        (2, 30.0), (3, 200.0), (3, 1000.0), (5, 5000.0), (3, 100.0), (3, 10_000.0), (3, 5000.0), (6, 18_000.0),
+        (2, 30.0),
+        (3, 200.0),
+        (3, 1000.0),
+        (5, 5000.0),
+        (3, 100.0),
+        (3, 10_000.0),
+        (3, 5000.0),
+        (6, 18_000.0),
     ];
     let mut rows = vec![
         row("Output", "GlobalGain", DB, [-12.0, 12.0], 0.0),
         row("Scale", "Scale", PERCENT, [-2.0, 2.0], 1.0),
         switch("Adaptive Q", "AdaptiveQ", true),
     ];
-    for ((band, (kind, hertz)), side) in BANDS.into_iter().enumerate().flat_map(|band| [(band, 'A'), (band, 'B')]) {
+    for ((band, (kind, hertz)), side) in
+        BANDS.into_iter().enumerate().flat_map(|band| [(band, 'A'), (band, 'B')])
+    {
         let name = |what: &str| format!("{} {what} {side}", band + 1);
         let path = |tag: &str| format!("Bands.{band}/Parameter{side}/{tag}");
         rows.extend([

@@ -20,26 +20,59 @@ const FEWEST_ALIKE: usize = 3;
 pub fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
     let (is_covered, meters) = (chore.covering(set)?, set.meter_map());
     let range = chore.range.as_deref().map(|range| meters.parse_range(range)).transpose()?;
-    let reach = chore.amount.as_deref().map_or(Ok(REACH), |amount| set.meter().parse_length(amount))?;
+    let reach =
+        chore.amount.as_deref().map_or(Ok(REACH), |amount| set.meter().parse_length(amount))?;
     if reach.0 > 0.5 {
-        return Err(Refusal::invalid("`amount` is how far off the beat a clip may be, and at most 1/8").then("Give it like 1/32.").into());
+        return Err(Refusal::invalid(
+            "`amount` is how far off the beat a clip may be, and at most 1/8",
+        )
+        .then("Give it like 1/32.")
+        .into());
     }
-    let (frozen, tracks): (Vec<&Track>, Vec<&Track>) = set.tracks.iter().filter(|track| is_covered(track)).partition(|track| track.props.is(property::FROZEN));
+    let (frozen, tracks): (Vec<&Track>, Vec<&Track>) = set
+        .tracks
+        .iter()
+        .filter(|track| is_covered(track))
+        .partition(|track| track.props.is(property::FROZEN));
     let (mut nudges, mut gains, mut fades, mut total) = (Vec::new(), Vec::new(), Vec::new(), 0);
     for track in tracks {
-        let in_range = |clip: &&Clip| range.is_none_or(|range| clip.span().is_some_and(|span| span.overlaps(range)));
+        let in_range = |clip: &&Clip| {
+            range.is_none_or(|range| clip.span().is_some_and(|span| span.overlaps(range)))
+        };
         let clips: Vec<&Clip> = track.timeline().filter(in_range).collect();
         total += clips.len();
-        let (earlier, later): (Vec<_>, Vec<_>) = clips.iter().filter_map(|clip| Some((clip.id.clone(), offset(clip, &meters, reach)?))).partition(|(_, by)| by.0 < 0.0);
+        let (earlier, later): (Vec<_>, Vec<_>) = clips
+            .iter()
+            .filter_map(|clip| Some((clip.id.clone(), offset(clip, &meters, reach)?)))
+            .partition(|(_, by)| by.0 < 0.0);
         // In this order each clip has left before its neighbour arrives.
-        nudges.extend(earlier.into_iter().chain(later.into_iter().rev()).map(|(clip, by)| Request::Nudge { clip, by }));
+        nudges.extend(
+            earlier
+                .into_iter()
+                .chain(later.into_iter().rev())
+                .map(|(clip, by)| Request::Nudge { clip, by }),
+        );
         gains.extend(stray_gains(&clips));
-        let unfaded = clips.iter().filter(|clip| set.member(&clip.id, saved::FADES) == Some(&Value::Bool(false)));
+        let unfaded = clips
+            .iter()
+            .filter(|clip| set.member(&clip.id, saved::FADES) == Some(&Value::Bool(false)));
         fades.extend(unfaded.map(|clip| set_to(clip.id.to_string(), saved::FADES, "on")));
     }
-    let faded = if set.is_saved() { format!("{} without a fade at each end", fades.len()) } else { "Live's API shows no fades, which can be added in the saved set".to_owned() };
-    let summary = format!("of {}: {} just off the beat, {} at another gain than most clips of their sample, {faded}", counted(total, "Arrangement clip"), nudges.len(), gains.len());
-    let remarks = [Some(Request::Remark(summary)), naming(set, "frozen, and so left out", frozen.into_iter())];
+    let faded = if set.is_saved() {
+        format!("{} without a fade at each end", fades.len())
+    } else {
+        "Live's API shows no fades, which can be added in the saved set".to_owned()
+    };
+    let summary = format!(
+        "of {}: {} just off the beat, {} at another gain than most clips of their sample, {faded}",
+        counted(total, "Arrangement clip"),
+        nudges.len(),
+        gains.len()
+    );
+    let remarks = [
+        Some(Request::Remark(summary)),
+        naming(set, "frozen, and so left out", frozen.into_iter()),
+    ];
     Ok(remarks.into_iter().flatten().chain(gains).chain(fades).chain(nudges).collect())
 }
 
@@ -49,7 +82,8 @@ fn offset(clip: &Clip, meters: &MeterMap, reach: Beats) -> Option<Beats> {
     let bar = meters.bar_start(meters.bar_at(start));
     let off = |time: Beats, grid: f64| ((time - bar).0 / grid).round() * grid - (time - bar).0;
     let by = off(start, meters.meter_at(start).beat().0);
-    let is_in_time = clip.kind != ClipKind::UnwarpedAudio && off(start - clip.region.markers.start, 0.25).abs() < NEGLIGIBLE;
+    let is_in_time = clip.kind != ClipKind::UnwarpedAudio
+        && off(start - clip.region.markers.start, 0.25).abs() < NEGLIGIBLE;
     (by.abs() > NEGLIGIBLE && by.abs() < reach.0 - NEGLIGIBLE && !is_in_time).then_some(Beats(by))
 }
 
@@ -62,8 +96,14 @@ fn stray_gains(clips: &[&Clip]) -> Vec<Request> {
         }
     }
     let strays = |cuts: Vec<(&Clip, String)>| {
-        let is_usual = |gain: &&String| cuts.iter().filter(|(_, other)| other == *gain).count() * 2 > cuts.len();
-        let usual = cuts.iter().map(|(_, gain)| gain).find(is_usual).filter(|_| cuts.len() >= FEWEST_ALIKE)?;
+        let is_usual = |gain: &&String| {
+            cuts.iter().filter(|(_, other)| other == *gain).count() * 2 > cuts.len()
+        };
+        let usual = cuts
+            .iter()
+            .map(|(_, gain)| gain)
+            .find(is_usual)
+            .filter(|_| cuts.len() >= FEWEST_ALIKE)?;
         let others = cuts.iter().filter(|(_, gain)| gain != usual);
         Some(others.map(|(clip, _)| set_to(clip.id.to_string(), "gain", usual)).collect::<Vec<_>>())
     };

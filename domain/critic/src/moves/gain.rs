@@ -12,7 +12,18 @@ use crate::wiring::{Wiring, source};
 /// Where the mix should peak, and the trim when nobody has listened: the headroom that mix
 /// engineers usually ask for.
 const HEADROOM_DB: f64 = -6.0;
-const LEVEL_DEPENDENT: [&str; 10] = ["Compressor2", "GlueCompressor", "Limiter", "MultibandDynamics", "Gate", "Saturator", "DrumBuss", "Overdrive", "Roar", "Tube"];
+const LEVEL_DEPENDENT: [&str; 10] = [
+    "Compressor2",
+    "GlueCompressor",
+    "Limiter",
+    "MultibandDynamics",
+    "Gate",
+    "Saturator",
+    "DrumBuss",
+    "Overdrive",
+    "Roar",
+    "Tube",
+];
 const MONITORING_IN: f64 = 0.0;
 
 pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<Request>, Blocked> {
@@ -21,30 +32,73 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
     let sounds = |track: &Track| track.kind == TrackKind::Audio || instrument(track).is_some();
     let is_bus = |track: &Track| {
         let is_monitoring = track.props.number(property::MONITORING) == Some(MONITORING_IN);
-        track.kind == TrackKind::Audio && wiring.is_fed(track) && (is_monitoring || track.clips.seen().is_empty())
+        track.kind == TrackKind::Audio
+            && wiring.is_fed(track)
+            && (is_monitoring || track.clips.seen().is_empty())
     };
     let is_trimmed = |track: &Track| match target {
         Some(target) if target.kind != TrackKind::Group => target.id == track.id,
         Some(_) => sounds(track) && !is_bus(track) && is_covered(track),
         None => sounds(track) && !is_bus(track) || set.has_member(&track.id, saved::PRE_FADER),
     };
-    let (trimmed, others): (Vec<&Track>, Vec<&Track>) = set.tracks.iter().partition(|track| is_trimmed(track));
-    let mut requests = vec![Request::Remark(format!("{} by {} dB: {basis}", crate::counted(trimmed.len(), "track"), trimmed_decimal(db, 1)))];
+    let (trimmed, others): (Vec<&Track>, Vec<&Track>) =
+        set.tracks.iter().partition(|track| is_trimmed(track));
+    let mut requests = vec![Request::Remark(format!(
+        "{} by {} dB: {basis}",
+        crate::counted(trimmed.len(), "track"),
+        trimmed_decimal(db, 1)
+    ))];
     requests.extend(trimmed.iter().map(|track| Request::Trim { track: track.id.clone(), db }));
 
-    let following = || others.iter().copied().filter(|track| is_covered(track) && (!track.kind.holds_clips() || is_bus(track)));
-    let reacts = |track: &&Track| track.all_devices().any(|device| !device.is_off() && (device.is_plugin() || LEVEL_DEPENDENT.contains(&device.class.as_str())));
+    let following = || {
+        others
+            .iter()
+            .copied()
+            .filter(|track| is_covered(track) && (!track.kind.holds_clips() || is_bus(track)))
+    };
+    let reacts = |track: &&Track| {
+        track.all_devices().any(|device| {
+            !device.is_off()
+                && (device.is_plugin() || LEVEL_DEPENDENT.contains(&device.class.as_str()))
+        })
+    };
     let is_hot = |track: &&Track| {
         let fader = VOLUME.position_to_db(track.props.number(property::VOLUME).unwrap_or_default());
         levels.and_then(|levels| levels.peak_of(set, track)).is_some_and(|peak| peak - fader > 0.0)
     };
-    let has_envelopes = |track: &&Track| track.clips.seen().iter().any(|clip| clip.span().is_none() && clip.props.is(property::HAS_ENVELOPES));
+    let has_envelopes = |track: &&Track| {
+        track
+            .clips
+            .seen()
+            .iter()
+            .any(|clip| clip.span().is_none() && clip.props.is(property::HAS_ENVELOPES))
+    };
     let remarks = [
-        naming(set, "left as they are, since what feeds them moves", following().filter(|track| track.kind != TrackKind::Main)),
-        naming(set, "check the dynamics and plug-ins here, which now get another level", following().filter(reacts)),
-        naming(set, "check these, which take another track as input and follow only if that is Post Mixer", following().filter(|track| source(track).is_some())),
-        naming(set, "Session clips here have envelopes, and any on the fader were not moved", trimmed.iter().copied().filter(has_envelopes)),
-        naming(set, "measured above 0 dB before their faders, so lower them in their devices", trimmed.iter().copied().filter(is_hot)),
+        naming(
+            set,
+            "left as they are, since what feeds them moves",
+            following().filter(|track| track.kind != TrackKind::Main),
+        ),
+        naming(
+            set,
+            "check the dynamics and plug-ins here, which now get another level",
+            following().filter(reacts),
+        ),
+        naming(
+            set,
+            "check these, which take another track as input and follow only if that is Post Mixer",
+            following().filter(|track| source(track).is_some()),
+        ),
+        naming(
+            set,
+            "Session clips here have envelopes, and any on the fader were not moved",
+            trimmed.iter().copied().filter(has_envelopes),
+        ),
+        naming(
+            set,
+            "measured above 0 dB before their faders, so lower them in their devices",
+            trimmed.iter().copied().filter(is_hot),
+        ),
     ];
     requests.extend(remarks.into_iter().flatten());
     if !set.is_saved() && set.returns().next().is_some() {
@@ -54,11 +108,19 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
 }
 
 /// Only a plus sign raises: "6 dB" of gain staging is headroom.
-fn amount(chore: &Move, set: &Set, levels: Option<&Levels>, target: Option<&Track>) -> Result<(f64, String), Blocked> {
-    let measured = levels.and_then(|levels| Some((levels.peak_of(set, target.or(set.main())?)?, levels.basis())));
+fn amount(
+    chore: &Move,
+    set: &Set,
+    levels: Option<&Levels>,
+    target: Option<&Track>,
+) -> Result<(f64, String), Blocked> {
+    let measured = levels
+        .and_then(|levels| Some((levels.peak_of(set, target.or(set.main())?)?, levels.basis())));
     let raises = chore.amount.as_ref().is_some_and(|amount| amount.trim_start().starts_with('+'));
     let asked = chore.decibels()?.map(|db| if raises { db } else { -db.abs() });
-    let db = asked.or(measured.as_ref().map(|(peak, _)| ((HEADROOM_DB - peak).min(0.0) * 10.0).floor() / 10.0));
+    let db = asked.or(measured
+        .as_ref()
+        .map(|(peak, _)| ((HEADROOM_DB - peak).min(0.0) * 10.0).floor() / 10.0));
     Ok(match (db, measured) {
         (Some(db), Some((peak, basis))) => (db, format!("the peak was {peak:.1} dBTP ({basis}), and should now be near {:.1}", peak + db)),
         (Some(db), None) => (db, "as asked; no level was measured".to_owned()),

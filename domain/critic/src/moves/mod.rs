@@ -40,14 +40,18 @@ impl Move {
     /// `set` must have every mixer, clip, note and device.
     pub fn requests(&self, set: &Set, levels: Option<&Levels>) -> Result<Vec<Request>, Blocked> {
         if self.range.is_some() && self.name != "align_clips" {
-            return Err(Refusal::invalid(format!("{} takes no `range`", self.name)).then("Leave it out.").into());
+            return Err(Refusal::invalid(format!("{} takes no `range`", self.name))
+                .then("Leave it out.")
+                .into());
         }
         match self.name.as_str() {
             "gain_stage" => gain::requests(self, set, levels),
             "align_clips" => align::requests(self, set),
             "drum_buss" => buss::requests(self, set, levels),
             "tidy" => tidy::requests(self, set),
-            other => Err(Refusal::not_found(format!("there is no move `{other}`"), other, NAMES).into()),
+            other => {
+                Err(Refusal::not_found(format!("there is no move `{other}`"), other, NAMES).into())
+            }
         }
     }
 
@@ -57,21 +61,33 @@ impl Move {
         let object = set.resolve_object(target)?;
         match (object.kind, set.track(&object.id)) {
             (ObjectKind::Song, _) => Ok(None),
-            (_, Some(track)) => Ok(Some(track).filter(|track| track.kind != setwright_set::TrackKind::Main)),
-            _ => Err(Refusal::invalid(format!("{} works on tracks", self.name)).then("Give a track or a group, or leave `target` out.").into()),
+            (_, Some(track)) => {
+                Ok(Some(track).filter(|track| track.kind != setwright_set::TrackKind::Main))
+            }
+            _ => Err(Refusal::invalid(format!("{} works on tracks", self.name))
+                .then("Give a track or a group, or leave `target` out.")
+                .into()),
         }
     }
 
     /// Whether a track is the target or lies inside it.
     fn covering<'a>(&self, set: &'a Set) -> Result<impl Fn(&Track) -> bool + use<'a>, Blocked> {
         let target: Option<Id> = self.track(set)?.map(|track| track.id.clone());
-        Ok(move |track: &Track| target.as_ref().is_none_or(|id| track.id == *id || set.groups_above(track).any(|group| group.id == *id)))
+        Ok(move |track: &Track| {
+            target.as_ref().is_none_or(|id| {
+                track.id == *id || set.groups_above(track).any(|group| group.id == *id)
+            })
+        })
     }
 
     fn decibels(&self) -> Result<Option<f64>, Refusal> {
         let read = |text: &String| {
-            let amount = Quantity::parse(text).filter(|amount| ["dB", ""].contains(&amount.unit) && amount.number.abs() <= 35.0);
-            amount.map(|amount| amount.number).ok_or_else(|| Refusal::invalid(format!("`amount` cannot be {}", setwright_music::quote(text))).then("Give up to 35 dB, like -6 dB."))
+            let amount = Quantity::parse(text)
+                .filter(|amount| ["dB", ""].contains(&amount.unit) && amount.number.abs() <= 35.0);
+            amount.map(|amount| amount.number).ok_or_else(|| {
+                Refusal::invalid(format!("`amount` cannot be {}", setwright_music::quote(text)))
+                    .then("Give up to 35 dB, like -6 dB.")
+            })
         };
         self.amount.as_ref().map(read).transpose()
     }

@@ -9,9 +9,9 @@ use setwright_music::pitch_name;
 use setwright_set::{Chain, Clip, Device, Set, Track, TrackKind};
 
 use crate::part::{instrument, material, may_generate_notes};
+use crate::wiring::Wiring;
 pub use names::role_in;
 use texture::Texture;
-use crate::wiring::Wiring;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -62,15 +62,28 @@ impl Role {
 pub fn castings(set: &Set) -> Vec<(&Track, Casting)> {
     let wiring = Wiring::new(set);
     let players = set.tracks.iter().filter(|track| track.kind.holds_clips());
-    let mut all: Vec<_> = players.map(|track| (track, cast(set, track, wiring.player_of(track)))).collect();
+    let mut all: Vec<_> =
+        players.map(|track| (track, cast(set, track, wiring.player_of(track)))).collect();
     let of_group = |group: &Track| {
-        let inside = all.iter().filter(|(track, _)| set.groups_above(track).any(|above| above.id == group.id));
-        let roles: Vec<Role> = inside.map(|(_, casting)| casting.role).filter(|role| *role != Role::Unknown).collect();
-        let is_shared = |role: &&Role| roles.iter().filter(|other| other == role).count() * 4 >= roles.len() * 3;
+        let inside = all
+            .iter()
+            .filter(|(track, _)| set.groups_above(track).any(|above| above.id == group.id));
+        let roles: Vec<Role> =
+            inside.map(|(_, casting)| casting.role).filter(|role| *role != Role::Unknown).collect();
+        let is_shared = |role: &&Role| {
+            roles.iter().filter(|other| other == role).count() * 4 >= roles.len() * 3
+        };
         let shared = roles.iter().find(is_shared).map(|role| role.by("its tracks"));
-        shared.or_else(|| Some(role_in(&group.name)?.by("name only"))).unwrap_or_else(|| Role::Unknown.by("nothing"))
+        shared
+            .or_else(|| Some(role_in(&group.name)?.by("name only")))
+            .unwrap_or_else(|| Role::Unknown.by("nothing"))
     };
-    let groups: Vec<_> = set.tracks.iter().filter(|track| track.kind == TrackKind::Group).map(|group| (group, of_group(group))).collect();
+    let groups: Vec<_> = set
+        .tracks
+        .iter()
+        .filter(|track| track.kind == TrackKind::Group)
+        .map(|group| (group, of_group(group)))
+        .collect();
     all.extend(groups);
     all
 }

@@ -7,9 +7,9 @@ use super::Role;
 
 /// In order of precedence: "Tom Vocal" is a voice, "Bass Guitar" a bass, "Lead Guitar" a melody.
 const WORDS: &[(Role, &[&str])] = &[
-    (Role::Voice, &["vocal", "vox", "voice", "acapella"]),
+    (Role::Voice, &["vocal", "vox", "voice", "acapella", "adlib", "tag"]),
     (Role::Effects, &["fx", "sfx", "riser", "uplifter", "downlifter", "sweep", "impact"]),
-    (Role::Drums, &["drum", "drumloop", "drumkit", "kit", "breakbeat", "amen", "tops", "overhead"]),
+    (Role::Drums, &["drum", "drumloop", "drumkit", "breakbeat", "amen", "tops", "overhead"]),
     (Role::Bass, &["bass", "bassline", "sub", "subbass", "reese"]),
     (Role::Melody, &["lead", "melody", "solo", "arp", "flute", "sax", "trumpet", "violin"]),
     (
@@ -32,8 +32,8 @@ const WORDS: &[(Role, &[&str])] = &[
             "choir",
         ],
     ),
-    // Last, because "Beat" also names whole instrumentals and lengths.
-    (Role::Drums, &["beat"]),
+    // Last, because these also name whole instrumentals, lengths and packs of loops.
+    (Role::Drums, &["beat", "kit"]),
 ];
 
 pub fn role_in(name: &str) -> Option<Role> {

@@ -20,7 +20,7 @@ mod values;
 
 use setwright_set::{Blocked, Found, Id, Need, Object, Refusal, Search, Set, Track, Version};
 
-pub use automation::{Automatable, automatable, AutomationReading, RECIPE_NAMES, read_automation};
+pub use automation::{Automatable, AutomationReading, RECIPE_NAMES, automatable, read_automation};
 pub use notes::pads;
 pub use reshape::SELECTED_NOTES;
 pub use values::COMPOUNDS;
@@ -108,7 +108,9 @@ impl<'a> Planner<'a> {
             Request::Draw(drawing) => self.draw(drawing),
             Request::Trim { track, db } => self.trim(track, *db),
             Request::Nudge { clip, by } => self.nudge(clip, *by),
-            Request::Relink { lost, found } => self.push(Edit::Relink { lost: lost.clone(), found: found.clone() }),
+            Request::Relink { lost, found } => {
+                self.push(Edit::Relink { lost: lost.clone(), found: found.clone() })
+            }
             Request::Remark(text) => {
                 self.remark(text.clone());
                 Ok(())
@@ -190,7 +192,12 @@ impl<'a> Planner<'a> {
     fn search(&self, search: Search) -> Planned<Found> {
         let answer = match self.draft.device(&search.device).filter(|_| self.draft.is_saved()) {
             Some(device) => setwright_als::parameters::search(device, &search),
-            None => self.context.found.iter().find(|(asked, _)| *asked == search).map(|(_, found)| found.clone()),
+            None => self
+                .context
+                .found
+                .iter()
+                .find(|(asked, _)| *asked == search)
+                .map(|(_, found)| found.clone()),
         };
         answer.ok_or_else(|| Need::Search(search).blocked())
     }

@@ -3,8 +3,8 @@
 use setwright_music::Meter;
 use setwright_set::units::Unit;
 use setwright_set::{
-    Address, Automated, Envelope, ClipKind, Field, Id, Need, Object, ObjectKind, Owner, Property, Refusal, Segment,
-    Value, beyond_the_api, property, same_name, saved,
+    Address, Automated, ClipKind, Envelope, Field, Id, Need, Object, ObjectKind, Owner, Property,
+    Refusal, Segment, Value, beyond_the_api, property, same_name, saved,
 };
 
 use super::{Planned, Planner, require};
@@ -39,7 +39,8 @@ impl Planner<'_> {
             require([(self.track(&object.id)?.sends.is_read(), Need::Mixer(object.id.clone()))])?;
         }
         let owner = self.draft.owner(&object);
-        let is_loading = object.kind == ObjectKind::Device && self.is_new(&object.id) && !self.draft.is_saved();
+        let is_loading =
+            object.kind == ObjectKind::Device && self.is_new(&object.id) && !self.draft.is_saved();
         let parameter = if is_loading { None } else { self.parameter_named(&object, name)? };
         let planned = if let Some(index) = parameter {
             self.set_parameter(&object, index, amount)
@@ -147,12 +148,25 @@ impl Planner<'_> {
     fn note_lane(&mut self, object: &Object, field: &Field) {
         let set = &self.draft;
         let moves_it = |lane: &Envelope| match &lane.parameter {
-            Automated::Member(member) if member == saved::TEMPO_LANE => object.kind == ObjectKind::Song && *field == property::TEMPO.into(),
-            Automated::Member(member) if member == saved::ACTIVATOR_LANE => lane.owner == object.id && *field == property::MUTE.into(),
-            parameter => lane.owner == object.id && set.automated_field(&lane.owner, parameter).is_some_and(|(_, own)| own == *field),
+            Automated::Member(member) if member == saved::TEMPO_LANE => {
+                object.kind == ObjectKind::Song && *field == property::TEMPO.into()
+            }
+            Automated::Member(member) if member == saved::ACTIVATOR_LANE => {
+                lane.owner == object.id && *field == property::MUTE.into()
+            }
+            parameter => {
+                lane.owner == object.id
+                    && set
+                        .automated_field(&lane.owner, parameter)
+                        .is_some_and(|(_, own)| own == *field)
+            }
         };
         if set.automation.seen().iter().any(moves_it) {
-            self.remark(format!("{} {} is automated, so the Arrangement will play its lane and not this value", set.address(&object.id), set.field_name(field)));
+            self.remark(format!(
+                "{} {} is automated, so the Arrangement will play its lane and not this value",
+                set.address(&object.id),
+                set.field_name(field)
+            ));
         }
     }
 
@@ -209,7 +223,9 @@ impl Planner<'_> {
             Some(before) => before,
             None if self.context.set.props_of(object).is_none() => Value::None,
             None if self.draft.is_saved() => {
-                return Err(Refusal::unsupported("it cannot be set in this saved set").then(setwright_als::edit::IN_LIVE).into());
+                return Err(Refusal::unsupported("it cannot be set in this saved set")
+                    .then(setwright_als::edit::IN_LIVE)
+                    .into());
             }
             None => {
                 return Err(Refusal::unsupported(

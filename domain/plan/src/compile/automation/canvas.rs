@@ -2,7 +2,8 @@
 
 use setwright_music::{Beats, MeterMap, Span};
 use setwright_set::{
-    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Point, Refusal, Target, Version, property, saved,
+    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Point, Refusal, Target, Version, property,
+    saved,
 };
 
 use super::knob::Knob;
@@ -224,7 +225,12 @@ impl Planner<'_> {
         let mut after = earlier.spliced(&drawn, span);
         if self.draft.is_saved() {
             self.remark(format!("track lane: {summary}; afterwards it is at {}", labels[4]));
-            return self.push(Edit::Lane { track: canvas.track.clone(), span, before: earlier, after });
+            return self.push(Edit::Lane {
+                track: canvas.track.clone(),
+                span,
+                before: earlier,
+                after,
+            });
         }
         let Some(id) = &canvas.clip else {
             let is_automated =

@@ -84,9 +84,9 @@ impl Planner<'_> {
             || track.all_devices().collect(),
             |device| device.with_contents().collect(),
         );
-        require(
-            devices.iter().map(|device| (has_details(device) || self.draft.is_saved(), Need::Parameters(device.id.clone()))),
-        )?;
+        require(devices.iter().map(|device| {
+            (has_details(device) || self.draft.is_saved(), Need::Parameters(device.id.clone()))
+        }))?;
         let mut fitting: Vec<Knob> = devices
             .iter()
             .flat_map(|device| {
@@ -256,7 +256,10 @@ pub(super) fn has_details(device: &Device) -> bool {
 }
 
 fn usable(knob: Knob, planner: &Planner) -> Planned<Knob> {
-    if matches!(knob.scale, Scale::Device(_)) && planner.draft.is_saved() && planner.details(&knob).is_none() {
+    if matches!(knob.scale, Scale::Device(_))
+        && planner.draft.is_saved()
+        && planner.details(&knob).is_none()
+    {
         return Err(Need::Parameter(knob.owner, knob.name).blocked());
     }
     if planner.details(&knob).is_some_and(|details| !details.enabled) {

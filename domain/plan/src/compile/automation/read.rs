@@ -44,7 +44,11 @@ pub fn read_automation(
             .filter_map(|clip| clip.span())
             .fold(Beats::ZERO, |end, span| end.max(span.end)),
     );
-    let song = if song.end == Beats::ZERO && context.set.is_saved() { Span::new(Beats::ZERO, context.set.arrangement_end()) } else { song };
+    let song = if song.end == Beats::ZERO && context.set.is_saved() {
+        Span::new(Beats::ZERO, context.set.arrangement_end())
+    } else {
+        song
+    };
     planner.frame(&mut canvas, range, Some(song))?;
     let (span, knob) = (canvas.span, planner.knob(&canvas, parameter)?);
     let law = planner.law(&knob)?;
@@ -131,21 +135,31 @@ pub fn automatable(context: &Context, target: &str) -> Result<Vec<Automatable>, 
     let canvas = planner.canvas(target)?;
     let track = planner.track(&canvas.track)?;
     let only = canvas.within.as_ref().and_then(|id| set.device(id));
-    let devices: Vec<&Device> = only.map_or_else(|| track.all_devices().collect(), |device| device.with_contents().collect());
-    require(devices.iter().map(|device| (set.is_saved() || has_details(device), Need::Parameters(device.id.clone()))))?;
-    let mixer = ["mixer_device.volume", "mixer_device.panning"].map(|member| Automated::Member(member.to_owned()));
+    let devices: Vec<&Device> = only
+        .map_or_else(|| track.all_devices().collect(), |device| device.with_contents().collect());
+    require(devices.iter().map(|device| {
+        (set.is_saved() || has_details(device), Need::Parameters(device.id.clone()))
+    }))?;
+    let mixer = ["mixer_device.volume", "mixer_device.panning"]
+        .map(|member| Automated::Member(member.to_owned()));
     let sends = track.sends.seen().iter().map(|send| Automated::Send(send.to.clone()));
-    let of_mixer = mixer.into_iter().chain(sends).filter(|_| only.is_none()).filter_map(|parameter| {
-        let (object, field) = set.automated_field(&track.id, &parameter)?;
-        let is_automated = set.whole_lane(&track.id, &parameter).is_some() || set.automation_state(&object, &field).is_some();
-        let value = set.show_value(&object, &field, &set.value(&object, &field)?);
-        Some(Automatable { parameter: set.field_name(&field), value, is_automated })
-    });
+    let of_mixer =
+        mixer.into_iter().chain(sends).filter(|_| only.is_none()).filter_map(|parameter| {
+            let (object, field) = set.automated_field(&track.id, &parameter)?;
+            let is_automated = set.whole_lane(&track.id, &parameter).is_some()
+                || set.automation_state(&object, &field).is_some();
+            let value = set.show_value(&object, &field, &set.value(&object, &field)?);
+            Some(Automatable { parameter: set.field_name(&field), value, is_automated })
+        });
     let of_devices = devices.into_iter().flat_map(|device| {
         let path = set.address(&device.id).split_off(set.address(&track.id).len() + 1);
         device.parameters.seen().iter().filter_map(move |parameter| {
             let details = parameter.details.as_ref().filter(|details| details.enabled)?;
-            Some(Automatable { parameter: format!("{path}/{}", parameter.name), value: parameter.shown(), is_automated: details.automated })
+            Some(Automatable {
+                parameter: format!("{path}/{}", parameter.name),
+                value: parameter.shown(),
+                is_automated: details.automated,
+            })
         })
     });
     Ok(of_mixer.chain(of_devices).collect())
