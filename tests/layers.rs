@@ -5,8 +5,9 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ORDER: [&str; 13] = [
+const ORDER: [&str; 15] = [
     "setwright-music",
+    "setwright-theory",
     "setwright-set",
     "setwright-dsp",
     "setwright-picture",
@@ -15,12 +16,13 @@ const ORDER: [&str; 13] = [
     "setwright-plan",
     "setwright-critic",
     "setwright-archive",
+    "setwright-compose",
     "setwright-tap",
     "setwright-journal",
     "setwright-actors",
     "setwright",
 ];
-const DOMAIN_CRATES: usize = 9;
+const DOMAIN_CRATES: usize = 11;
 
 fn dependencies() -> Vec<(usize, Vec<String>)> {
     let output = Command::new(env!("CARGO"))

@@ -109,6 +109,31 @@ def test_a_rescan_reads_what_changed_and_keeps_a_drive_that_is_away(studio, driv
     assert refusal(scan(studio, tmp_path / "nowhere")) == "NOT_FOUND"
 
 
+def test_an_album_its_mirror_and_a_drive_below_the_folder(studio, tmp_path):
+    music = tmp_path / "music"
+    save(music / "Album Project" / "Song A.als", plugin("Serum"), day=18000)
+    save(music / "Album Project" / "Song B.als", plugin("Diva") + plugin("Echoes"))
+    shutil.copytree(music / "Album Project", music / "mirror" / "Album Project")
+    save(music / "drive" / "Far Project" / "Far.als", plugin("Serum"))
+    assert scan(studio, music)["projects"] == 3
+    assert "without it, 2 would sound different" in studio.text("ask_archive", topic="uses", name="Serum")
+    shutil.rmtree(music / "drive" / "Far Project")
+    again = scan(studio)
+    assert (again["forgotten"], [each["file"] for each in again["unreadable"]]) == (0, [str(music / "drive")])
+    (music / "drive").rmdir()
+    assert scan(studio)["forgotten"] == 1
+
+
+def test_one_project_gives_every_section_and_every_chain(shared, studio, tmp_path):
+    project(tmp_path, "Song", "l12-broom-bap")
+    save(tmp_path / "Odd.als", plugin("Diva") + plugin("Echoes"))
+    Path(tmp_path / "Odd.als").write_bytes(xml(tmp_path / "Odd.als").replace(b"Lead", b"Zork"))
+    scan(studio, tmp_path)
+    text = studio.text("ask_archive", topic="forms", name="Song")
+    assert "hook, in bars: 8 (4 to 14" in text and "in bars: intro 4 > hook 4 > verse 16 > hook 8" in text
+    assert "Zork: Echoes" in studio.text("ask_archive", topic="chains", name="Odd")
+
+
 def test_a_damaged_index_is_begun_anew(studio, drives):
     scan(studio, *drives)
     studio.cli("stop")
@@ -251,3 +276,15 @@ def test_a_lost_sample_is_found_by_size_and_checksum_and_relinked(shared, studio
     assert sum(len(each["samples"]) for each in after) == len(lost) - 1
     studio.revert(done)
     assert xml(done["file"]) == xml(song)
+
+
+def test_a_long_call_gives_a_handle_that_get_status_follows(shared, studio):
+    mcp = Mcp(dict(studio.env, SETWRIGHT_HANDLE_AFTER_MS="20"))
+    mcp.initialize()
+    text = mcp.text("manage_engine", action="scan", folder=str(SETS))
+    job = re.match(r"job=(\w+) state=running", text)[1]
+    while "state=running" in text:
+        text = mcp.text("get_status", job=job)
+    assert text.startswith("projects=34") and f"job {job}, manage_engine: ended" in studio.text("get_status")
+    assert mcp.call("get_status", job="j0")["isError"]
+    mcp.close()

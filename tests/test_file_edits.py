@@ -11,7 +11,7 @@ import pytest
 from abletoolz.ableton_set import AbletonSet
 from abletoolz.misc import get_element
 from harness import change, refusal, step
-from saved_sets import AWKWARD, NAMES, changed_lines, project, rewrite, xml
+from saved_sets import AWKWARD, NAMES, SETS, changed_lines, project, rewrite, xml
 
 
 @pytest.fixture
@@ -93,9 +93,8 @@ def many_edits():
 
 def test_one_plan_gives_the_same_set_in_a_file_and_in_live(studio, song):
     studio.start_live(song)
-    # The stand-in opens some parameters at their defaults.
-    unloaded = studio.call("read_set", compare=song)["differences"]
-    assert {each["topic"] for each in unloaded} <= {"devices"} and "Erhu" not in str(unloaded)
+    same = studio.call("read_set", compare=song)
+    assert same["differences"] == [] and "default in the stand-in" in str(same["not_compared"])
     steps = many_edits()[:2] + many_edits()[3:]
     steps += [
         step("reshape_notes", target="track 6/bar 200", transpose=5),
@@ -107,9 +106,9 @@ def test_one_plan_gives_the_same_set_in_a_file_and_in_live(studio, song):
     ]
     written = edit(studio, song, *steps)
     assert "original is open in Live" in str(written["remarks"])
-    assert len(studio.call("read_set", compare=written["file"])["differences"]) > len(unloaded) + 10
+    assert len(studio.call("read_set", compare=written["file"])["differences"]) > 10
     studio.apply("apply_plan", True, steps=steps)
-    assert studio.call("read_set", compare=written["file"])["differences"] == unloaded
+    assert studio.call("read_set", compare=written["file"])["differences"] == []
     assert breaches(studio, written["file"]) == []
 
 
@@ -150,6 +149,9 @@ def test_the_original_is_overwritten_only_when_asked_and_then_backed_up(studio, 
     assert done["file"] == song and Path(song).read_bytes() != before
     assert [path.read_bytes() for path in Path(song).with_name("Backup").iterdir()] == [before]
     assert sorted(path.name for path in Path(song).parent.glob("*.als")) == ["Song.als"]
+    copy = edit(studio, song, values(("song", "tempo", "90")))["file"]
+    again = edit(studio, song, values(("main", "pan", "5L")), overwrite=True)
+    assert any(copy in remark for remark in again["remarks"])
 
 
 def test_a_file_that_changed_since_the_preview_is_stale_and_gets_a_new_copy(studio, song):
@@ -262,6 +264,41 @@ def test_diff_speaks_of_every_kind_of_change(studio, song):
     topics = {each["topic"] for each in studio.call("read_set", compare=song, set_file=copy)["differences"]}
     assert topics == {"tracks", "mixer", "devices", "clips", "notes", "automation"}
     assert "differences=0" in studio.cli("diff", song, song).stdout
+
+
+@pytest.mark.parametrize(
+    "source, old, new, line",
+    [
+        ("l12-techno-win", r'(<AudioTrack[\s\S]*?<Freeze Value=)"false"', r'\1"true"', "frozen off -> on"),
+        ("l12-techno-win", r"(<Compressor2[\s\S]*?AudioIn/)Track\.\d+/\w+", r"\1None", "side chain "),
+        ("l9-agnosie-win", r'(<MasterTrack[\s\S]*?<EnumEvent Time="[1-9][\d.]*" Value=")\d+', r"\g<1>205", "meter changes "),
+    ],
+    ids=["frozen", "side chain", "meter"],
+)
+def test_diff_sees_freezing_side_chains_and_meters(shared, studio, tmp_path, source, old, new, line):
+    before, after = (project(tmp_path, name, source) for name in "AB")
+    rewrite(after, old, new)
+    text = studio.cli("diff", before, after).stdout
+    assert line in text and "warp markers" in text, text
+
+
+def test_diff_tells_a_curve_from_a_line_and_where_a_lane_starts_to_differ(shared, studio, tmp_path):
+    def ramp(name, start=120, curve=""):
+        song = project(tmp_path, name, "l12-default")
+        points = [(-63072000, start, ""), (8, start, curve), (16, 60, "")]
+        events = "".join(f'<FloatEvent Id="{n}" Time="{at}" Value="{bpm}"{more} />' for n, (at, bpm, more) in enumerate(points))
+        rewrite(song, r'<FloatEvent Id="\d+" Time="-63072000" Value="120" />', events)
+        return song
+
+    plain, handles = ramp("A"), "".join(f' CurveControl{each}="0.9"' for each in ("1X", "1Y", "2X", "2Y"))
+    assert re.search("then straight -> .* then curved", studio.cli("diff", plain, ramp("B", curve=handles)).stdout)
+    assert "tempo in bars 1-2" in studio.cli("diff", plain, ramp("C", start=100)).stdout
+
+
+def test_a_chain_does_not_claim_the_side_chain_that_it_lost(shared, studio, live):
+    sound = f"chain:{SETS / 'l12-broom-bap.als'}#10 Main Buss"
+    remarks = str(studio.call("load_sound", target="track 3", sound=sound)["remarks"])
+    assert "among them" in remarks and "not carried over: the side chain" in remarks and "S/C On" not in remarks
 
 
 def test_seconds_follow_a_tempo_ramp_and_are_marked_as_computed(shared, studio, tmp_path):

@@ -105,6 +105,22 @@ def test_shares_follow_the_faders_of_tracks_and_groups(studio):
     assert shares == pytest.approx({"Lead": 0.8, "Keys": 0.2}, abs=0.02)
     assert [(each["masker"], each["masked"]) for each in result["masking"]] == [("Lead", "Keys")]
 
+    def left_out(*targets):
+        result = sounding.listen(*targets, range="bar 1")
+        counted = {each["track"] for band in result["shares"] for each in band["tracks"]}
+        return counted, {each["target"]: each["left_out"] for each in result["tracks"]}, result
+
+    sounding.live("standin.automate(g.mixer_device.volume, [(0.0, 0.1), (8.0, 0.85)])")
+    counted, why, result = left_out("Lead", "Keys", "Bus")
+    assert (counted, why["Keys"]) == ({"Lead", "Bus"}, "the level of Bus is automated")
+    assert "leave out Keys" in str(result["remarks"])
+    sounding.live("next(t for t in song.tracks if t.name == 'Lead').mixer_device.crossfade_assign = 0")
+    sounding.live("song.master_track.mixer_device.crossfader.value = 1.0")
+    sounding.live("standin.automate(song.master_track.mixer_device.song_tempo, [(0.0, 120.0), (8.0, 160.0)])")
+    counted, why, result = left_out("Lead", "Bus")
+    assert (counted, why["Lead"]) == ({"Bus"}, "it is crossfaded out")
+    assert result["state"]["tempo"] is None and "the tempo is automated" in str(result["remarks"])
+
 
 @pytest.mark.parametrize("route, version", [("tap", "12.4"), ("recording", "11.3")])
 def test_a_scene_is_heard_alone_and_what_it_moves_is_put_back(studio, route, version):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 from event_log import assert_replays
 from harness import refusal
 from mcp_wire import Mcp
-from signals import RATE, noise, sine, store_takes, write
+from signals import RATE, beat, noise, sine, store_takes, write
 
 PNG = b"\x89PNG\r\n\x1a\n"
 FIXED = "integrated_lufs lra_lu true_peak_dbtp sample_peak_dbfs duration_s bpm key role".split()
@@ -117,6 +118,41 @@ def test_a_truncated_file_is_measured_and_marked_partial(studio, tmp_path):
     assert "duration_s=2 " in headline and "partial=true" in headline and "truncated" in remark
 
 
+def encoded(path, samples):
+    soundfile.write(path, samples, RATE)
+    return path.read_bytes()
+
+
+def test_a_compressed_file_is_partial_only_if_audio_is_missing(studio, tmp_path):
+    def measured(data):
+        (tmp_path / "file").write_bytes(data)
+        return measure(studio, tmp_path / "file")[1]
+
+    def holed(data):
+        return data[: len(data) // 2] + bytes(9000) + data[len(data) // 2 + 9000 :]
+
+    tag, sound = b"TAG" + b" " * 125, noise(4, dbfs=-16)
+    # A length guessed from the first frames is far too short for this one.
+    fading = np.concatenate([sound, np.zeros(4 * RATE)])
+    bare = encoded(tmp_path / "a.mp3", fading).replace(b"Xing", bytes(4), 1)
+    for data, seconds in [(bare + tag, 8), (encoded(tmp_path / "a.flac", sound) + tag, 4)]:
+        found = measured(data)
+        assert not found["partial"] and found["duration_s"] == pytest.approx(seconds, abs=0.1)
+    assert measured(holed(bare))["partial"]
+    assert measured(holed(encoded(tmp_path / "a.ogg", sound)))["partial"]
+
+    loop = encoded(tmp_path / "loop.mp3", beat(120, 16))
+    assert measured(loop)["bpm"] == 120
+    assert measured(loop.replace(b"Xing", bytes(4), 1))["bpm"] == pytest.approx(120, abs=0.4)
+    whole = encoded(tmp_path / "loop.wav", beat(120, 16))
+    assert measured(whole[: int(len(whole) * 0.495)])["bpm"] == pytest.approx(120, abs=0.4)
+
+
+def test_a_short_file_of_nothing_but_dc_says_so(studio, tmp_path):
+    file = write(tmp_path / "dc.wav", np.full(RATE, 0.5))
+    assert "DC offset: -6 dBFS" in studio.cli("measure", file).stdout
+
+
 def test_a_take_names_the_track_and_bars_of_a_build_up_and_replays(studio, tmp_path):
     swell = noise(8, seed=3, low=224, high=282, dbfs=-24)
     swell[: 4 * RATE] = swell[6 * RATE :] = 0
@@ -134,7 +170,7 @@ def test_a_take_names_the_track_and_bars_of_a_build_up_and_replays(studio, tmp_p
     assert found["tracks"][0]["track"] == "Quince"
     assert spectral(result)[0]["text"].endswith("mostly Quince")
     text = studio.text("measure_audio", take=take)
-    assert "builds up in bars 13-14" in text and "Muted muted" in text
+    assert "builds up in bars 13-14" in text and "Muted left out (it does not reach" in text
     for file in [reference, *(studio.home / "takes" / "1").iterdir()]:
         os.remove(file)
     assert assert_replays(studio)["replayed_in_part"] == 0
@@ -181,6 +217,19 @@ def test_a_profile_skips_bad_files_and_outlasts_the_engine(studio, records, tmp_
     assert spans(spectral(measure(studio, muddy, "--reference", "../d&b")[1])[0]["range"], 250)
     unknown = studio.call("measure_audio", file=muddy, reference="house")
     assert refusal(unknown) == "NOT_FOUND" and "../d&b" in unknown["outcome"]["next_step"]
+
+
+def test_a_profile_of_another_folder_is_replaced_only_by_name(studio, records, tmp_path):
+    other = tmp_path / "other" / "records"
+    for seed in (1, 2):
+        write(other / f"{seed}.wav", noise(40, seed))
+    studio.call("manage_engine", action="profile", folder=str(records))
+    asked = dict(action="profile", folder=str(other))
+    assert refusal(studio.call("manage_engine", **asked)) == "INVALID_ARGUMENT"
+    assert f"3 records from {records}" in studio.text("manage_engine", name="records", **asked)
+    take = store_takes(studio.home, 1, {"Pad": (noise(4), 0.0)})
+    assert "shorter" in studio.text("measure_audio", file=write(tmp_path / "a.wav", noise(4)), reference="records")
+    assert "shorter" not in studio.text("measure_audio", take=take, reference="records")
 
 
 def test_a_damaged_profile_is_named_and_a_newer_one_is_left_alone(studio, records):

@@ -16,7 +16,7 @@ def song(studio, live):
     for name in NAMES[:2]:
         studio.apply("load_sound", target=name, sound="Operator")
         studio.apply("write_notes", target=f"{name}/bar 1", notes="1|1 C2 1bar")
-    live("song.create_midi_track(-1).name = 'Bare'")
+    live("song.create_midi_track(-1).name = 'Bare'; song.tempo = 240.0")
 
 
 def export(folder, mix_name="Song", **changed):
@@ -55,6 +55,12 @@ def test_a_good_export_passes_and_each_fault_is_named(studio, song, tmp_path):
         "Song Sub Bass": ["silent"],
         "Song Vox": ["wrong_rate"],
     }
+
+
+def test_stems_that_all_end_before_the_arrangement_does_fail(studio, song, tmp_path):
+    studio.apply("write_notes", target="Bass/bar 9", notes="1|1 C2 1bar")
+    short = studio.call("measure_audio", folder=export(tmp_path / "short"))
+    assert not short["ok"] and list(problems(short).values()) == [["too_short"]] * 6
 
 
 def test_without_a_set_the_sum_is_checked_and_the_rest_is_said_not_to_be(studio, tmp_path):

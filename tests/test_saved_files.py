@@ -57,7 +57,7 @@ def test_the_reading_tools_take_a_file_by_a_relative_path(studio, project, monke
 
 def test_a_write_to_a_saved_set_is_refused_by_name(studio, project):
     result = studio.call("delete_objects", targets=["track 1"], set_file=str(project), apply=True)
-    assert refusal(result) == "UNSUPPORTED" and "set_file" in result["message"]
+    assert refusal(result) == "UNSUPPORTED" and "saved set" in result["message"]
 
 
 @pytest.mark.parametrize(

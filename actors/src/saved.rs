@@ -1,6 +1,8 @@
 //! Saved files on disk: reading one, and looking for the samples that a set refers to.
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -77,21 +79,54 @@ pub fn project_folder(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|above| above.join("Ableton Project Info").is_dir())
 }
 
-/// Those that are neither at their full path nor at their path from the saved set `file`. Live
-/// finds a library's samples by itself, so a stale path to one proves nothing.
+/// Those that are neither at their full path nor at their path from the saved set `file`.
 pub fn missing(mut samples: BTreeSet<Sample>, file: Option<&Path>) -> BTreeSet<Sample> {
-    let folder = file.and_then(Path::parent);
-    let project = folder.and_then(project_folder).or(folder);
-    samples.retain(|sample| {
+    let (mut disk, home) = (Disk::default(), Home::of(file));
+    samples.retain(|sample| disk.lacks(sample, &home));
+    samples
+}
+
+/// The folders that a saved set's relative paths start from.
+pub(crate) struct Home<'a> {
+    folder: Option<&'a Path>,
+    project: OnceCell<Option<&'a Path>>,
+}
+
+impl<'a> Home<'a> {
+    pub fn of(file: Option<&'a Path>) -> Home<'a> {
+        Home { folder: file.and_then(Path::parent), project: OnceCell::new() }
+    }
+
+    fn project(&self) -> Option<&'a Path> {
+        *self.project.get_or_init(|| self.folder.and_then(project_folder).or(self.folder))
+    }
+}
+
+/// Remembers which folders exist, since samples are mostly lost by the folder.
+#[derive(Default)]
+pub(crate) struct Disk(HashMap<OsString, bool>);
+
+impl Disk {
+    /// Live finds a library's samples by itself, so a stale path to one proves nothing.
+    pub fn lacks(&mut self, sample: &Sample, home: &Home) -> bool {
+        let full = Path::new(&sample.path);
         let (base, relative) = match &sample.relative {
             Some((SampleBase::Library, _)) => return false,
-            Some((SampleBase::Document, relative)) => (folder, relative.as_str()),
-            Some((SampleBase::Project, relative)) => (project, relative.as_str()),
-            None => (None, ""),
+            _ if full.is_absolute() && self.has(full) => return false,
+            Some((SampleBase::Document, relative)) => (home.folder, relative),
+            Some((SampleBase::Project, relative)) => (home.project(), relative),
+            None => return true,
         };
-        let full = Path::new(&sample.path);
-        !(full.is_absolute() && full.is_file()
-            || base.is_some_and(|base| base.join(relative).is_file()))
-    });
-    samples
+        !base.is_some_and(|base| self.has(&base.join(relative)))
+    }
+
+    fn has(&mut self, file: &Path) -> bool {
+        let folder =
+            file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let is_there = match self.0.get(folder.as_os_str()) {
+            Some(known) => *known,
+            None => *self.0.entry(folder.into()).or_insert(folder.is_dir()),
+        };
+        is_there && file.is_file()
+    }
 }

@@ -50,8 +50,11 @@ pub struct Take {
     pub file: PathBuf,
     pub part: Part,
     /// The file holds the track's own fader and pan. This is what its groups do to it afterwards,
-    /// and None if it never reaches the main track.
+    /// and None if it never reaches the main track, or no one figure says how loud.
     pub gain_db: Option<f64>,
+    /// Why there is no gain.
+    #[serde(default)]
+    pub left_out: Option<String>,
     /// Of its groups, from -1 to 1.
     pub pan: f64,
 }
@@ -74,6 +77,7 @@ pub struct SetState {
     pub run: String,
     /// The newest change in the journal.
     pub after_change: Option<u64>,
+    /// None if it is automated.
     pub tempo: Option<f64>,
     pub mixer: Vec<Strip>,
 }
@@ -114,6 +118,11 @@ impl Listen {
 }
 
 impl Take {
+    pub fn why_left_out(&self) -> Option<String> {
+        let why = self.left_out.as_deref().unwrap_or("it does not reach the mix");
+        self.gain_db.is_none().then(|| why.to_owned())
+    }
+
     /// As `setwright_dsp::mix::Track` wants it.
     pub fn gain_db_or_silence(&self) -> f64 {
         self.gain_db.unwrap_or(f64::NEG_INFINITY)

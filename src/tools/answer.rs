@@ -93,6 +93,7 @@ pub fn receipt_lines(receipt: &Receipt) -> Vec<String> {
             lines.push(format!("would go: {}: {}{losses}", risk.target, risk.what));
         }
     }
+    lines.extend(receipt.evidence.iter().map(|evidence| format!("evidence for {evidence}")));
     lines.extend(receipt.remarks.iter().map(|remark| format!("note: {remark}")));
     lines.extend(receipt.edits.iter().map(ToString::to_string));
     lines

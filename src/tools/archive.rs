@@ -11,6 +11,7 @@ use setwright_actors::writer::{Destination, Source, Write};
 use setwright_archive::chains::{Example, Habit};
 use setwright_archive::uses::User;
 use setwright_archive::{Counted, Filter, role_named, roles};
+use setwright_critic::Role;
 use setwright_music::trimmed_decimal;
 use setwright_plan::Request;
 use setwright_set::{Code, Refusal};
@@ -124,7 +125,7 @@ async fn uses(edge: &Edge, name: Option<String>, filter: Filter) -> Result<Answe
                     first(tracks, TRACKS_SHOWN).join(", ")
                 )
             }),
-            (!user.in_newest_set).then(|| "only in older versions".to_owned()),
+            (!user.in_newest_set).then(|| "not in its newest set".to_owned()),
             Some(format!("{} of its sets, as {}", user.sets.len(), user.sets[0])),
         ];
         format!("{}: {}", user.name, facts.into_iter().flatten().collect::<Vec<_>>().join("; "))
@@ -166,7 +167,8 @@ async fn chains(
     filter: Filter,
 ) -> Result<Answer, Refusal> {
     let asked = AskChains {
-        roles: role.map_or_else(|| roles().collect(), |role| vec![role]),
+        roles: role
+            .map_or_else(|| roles().chain([Role::Unknown.word()]).collect(), |role| vec![role]),
         project: project.clone(),
         filter,
     };
@@ -174,7 +176,7 @@ async fn chains(
     let (habit, mut lines) = match (habit, &project) {
         (Err(refusal), None) => return Err(refusal),
         (_, Some(project)) if own.is_empty() => {
-            return Err(Refusal::new(Code::NoEvidence, format!("{project} has 0 {} tracks with effects", role.unwrap_or("known"))).then("read_set with its set as `set_file` shows its tracks; load_sound takes any as chain:PROJECT#TRACK."));
+            return Err(Refusal::new(Code::NoEvidence, format!("{project} has 0 {}tracks with effects", role.map_or(String::new(), |role| format!("{role} ")))).then("read_set with its set as `set_file` shows its tracks; load_sound takes any as chain:PROJECT#TRACK."));
         }
         _ if role.is_none() => (None, Vec::new()),
         (Err(refusal), Some(_)) => (None, vec![format!("no usual chain: {refusal}")]),
@@ -268,6 +270,10 @@ async fn forms(
             .filter_map(|(name, spread)| Some(format!("{name}: {}", spread?))),
     );
     lines.extend(answer.keys.iter().map(|key| format!("key {}", counted(key, answer.projects))));
+    let order =
+        answer.order.iter().map(|(name, bars)| format!("{name} {}", trimmed_decimal(*bars, 1)));
+    let order = order.collect::<Vec<_>>().join(" > ");
+    lines.extend((!order.is_empty()).then(|| format!("sections in order, in bars: {order}")));
     lines.extend(
         answer.sections.is_empty().then(|| "sections: no locator's name recurs".to_owned()),
     );
@@ -327,14 +333,17 @@ async fn missing(edge: &Edge, project: Option<String>, filter: Filter) -> Result
             if is_one { usize::MAX } else { LOST_SHOWN },
         ));
         let sample = |lost: &Lost| json!({"name": lost.sample.name, "path": lost.sample.path, "candidates": lost.matches.iter().map(|found| &found.path).collect::<Vec<_>>(), "namesakes": lost.namesakes});
-        projects.push(json!({"name": missing.project, "set": missing.set, "samples": missing.samples.iter().map(sample).collect::<Vec<_>>(), "plan": plan.ok()}));
+        // `json!` would copy what is put inside it, and this can be thousands of samples.
+        let mut project = json!({"name": missing.project, "set": missing.set, "plan": plan.ok()});
+        project["samples"] = missing.samples.iter().map(sample).collect();
+        projects.push(project);
     }
     let lost: usize = found.iter().map(|missing| missing.samples.len()).sum();
     Ok(told(
         format!("missing={lost} in the newest sets of {} projects", found.len()),
         basis,
         lines,
-        json!({"projects": projects}),
+        Value::from_iter([("projects", projects)]),
     ))
 }
 

@@ -162,7 +162,7 @@ fn conform(value: Value, schema: &Value, place: &str) -> Result<Value, Refusal> 
             Value::Number(_) | Value::Bool(_) => choice(value.to_string(), schema, &name),
             // A step's arguments are declared as JSON text, since an open object breaks clients.
             Value::Object(_) | Value::Array(_)
-                if place.ends_with("arguments") || place == "value" =>
+                if place.ends_with("arguments") || ["value", "brief"].contains(&place) =>
             {
                 Ok(Value::String(value.to_string()))
             }

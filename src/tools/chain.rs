@@ -93,12 +93,16 @@ async fn rebuild(
         }
     };
     // A side chain without its source would silence the detector, and EQ Eight's B side is idle in stereo.
-    let is_wanted = |(name, _): &(&str, String)| *name != "S/C On" && !name.ends_with(" B");
+    let is_wanted = |name: &str| name != "S/C On" && !name.ends_with(" B");
     let mut settings: Vec<(String, String)> = parameters::settings(device)
-        .filter(is_wanted)
+        .filter(|(name, _)| is_wanted(name))
         .map(|(name, text)| (name.to_owned(), text))
         .collect();
-    gear.remarks.push(match (settings.len(), Effect::of(device).settings) {
+    let effect = Effect::of(device);
+    let moved = effect.settings.split("; ").filter_map(|setting| setting.split_once('='));
+    let moved =
+        moved.filter(|(name, _)| is_wanted(name)).map(|(name, text)| format!("{name} {text}"));
+    gear.remarks.push(match (settings.len(), moved.collect::<Vec<_>>().join(", ")) {
         (0, _) if device.is_plugin() => {
             lost(&format!("the settings of {name}, which are inside the plug-in"))
         }
@@ -106,10 +110,7 @@ async fn rebuild(
         (count, moved) if moved.is_empty() => {
             format!("{name}: its {count} main settings, all as on a new one")
         }
-        (count, moved) => format!(
-            "{name}: its {count} main settings, among them {}",
-            moved.replace('=', " ").replace(';', ",")
-        ),
+        (count, moved) => format!("{name}: its {count} main settings, among them {moved}"),
     });
     settings.extend(device.is_off().then(|| ("Device On".to_owned(), "Off".to_owned())));
     gear.devices.push(Carried { sound, settings, written: None });

@@ -24,7 +24,7 @@ const OVERVIEW_BYTES: usize = 4500;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct CritiqueSet {
-    /// Default: everything. One track or group, or one kind of finding: track_gap, role_gap, empty_track, no_clips, length_mismatch, missing_sample, silent_track, structure.
+    /// Default: everything. One track or group, or one kind of finding: track_gap, role_gap, empty_track, no_clips, length_mismatch, missing_sample, silent_track, structure. Or harmony: clashes, notes out of key, voice leading.
     focus: Option<String>,
     /// How many bars the song is meant to have; default: judged by its locators.
     expected_bars: Option<f64>,
@@ -51,6 +51,17 @@ impl Arguments for CritiqueSet {
                 .await
                 .map(|snapshot| (snapshot.set, Some(snapshot.identity), Vec::new(), Vec::new()))?,
         };
+        if let Some(kinds) = given(&self.focus).and_then(|word| of_harmony(&word)) {
+            let mut report = setwright_critic::audit_harmony(&set);
+            report.findings.retain(|finding| kinds.contains(&finding.kind));
+            return Ok(answer(
+                &report,
+                &[],
+                identity.map_or("file", |identity| identity.data_source()),
+                &warnings,
+                usize::MAX,
+            ));
+        }
         let (kind, track) = focus(&set, given(&self.focus).as_deref())?;
         let room = if kind.is_none() && track.is_none() { OVERVIEW_BYTES } else { usize::MAX };
         let (samples, path) = (set.samples(), file.map(PathBuf::from));
@@ -130,6 +141,13 @@ fn only_sets(saved: Saved) -> Result<Saved, Refusal> {
     }
 }
 
+fn of_harmony(focus: &str) -> Option<Vec<Kind>> {
+    let word = focus.trim().to_lowercase().replace([' ', '-'], "_");
+    let is_meant = |kind: &Kind| ["harmony", "theory", kind.as_str()].contains(&word.as_str());
+    Some(Kind::OF_HARMONY.into_iter().filter(is_meant).collect::<Vec<_>>())
+        .filter(|kinds| !kinds.is_empty())
+}
+
 fn focus(
     set: &Set,
     focus: Option<&str>,
@@ -147,6 +165,7 @@ fn focus(
             let choices = Kind::ALL
                 .map(Kind::as_str)
                 .into_iter()
+                .chain(["harmony"])
                 .chain(set.tracks.iter().map(|track| track.name.as_str()));
             Err(Refusal::not_found(
                 format!("the focus `{focus}` is neither a track nor a kind of finding"),

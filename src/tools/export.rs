@@ -1,4 +1,6 @@
-//! `export_files`: a pack of slices, or the list of stems for the producer to export.
+//! `export_files`: a pack of slices, a MIDI file, or the list of stems for the producer to export.
+
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -12,7 +14,7 @@ use setwright_set::Refusal;
 use super::measure::text::listed;
 use super::measure::{amount, length, stems};
 use super::writes::given;
-use super::{Access, Answer, Arguments, Context};
+use super::{Access, Answer, Arguments, Context, midi};
 
 /// One bank of a Drum Rack.
 const USUAL_SLICES: usize = 16;
@@ -21,8 +23,10 @@ const USUAL_SLICES: usize = 16;
 pub struct ExportFiles {
     /// Default pack.
     kind: Option<Kind>,
-    /// What to cut: a full path, a take's id or a URL.
+    /// What to cut: a full path, a take's id or a URL. For midi: the file to write.
     file: Option<String>,
+    /// For midi: a clip, scene, track or bars; default the song.
+    target: Option<String>,
     /// "12.5-20.5 s", or "best 4 bars". Default: all.
     range: Option<String>,
     /// "16 transients" (default), "1 bar" or "8 parts".
@@ -32,7 +36,7 @@ pub struct ExportFiles {
     name: Option<String>,
     /// Where the pack's folder is made; default: in Setwright's home.
     folder: Option<String>,
-    /// For stems: a saved set instead of the open one.
+    /// A saved set instead of the open one.
     set_file: Option<String>,
     /// true writes; otherwise this is a preview.
     apply: Option<bool>,
@@ -46,15 +50,29 @@ pub struct ExportFiles {
 enum Kind {
     Pack,
     Stems,
+    Midi,
 }
 
 impl Arguments for ExportFiles {
     const NAME: &'static str = "export_files";
-    const DESCRIPTION: &'static str = "pack: slice a recording into a new folder of WAVs with tempo and key, for load_sound; never overwrites. stems: list the stems that the producer's export should give.";
+    const DESCRIPTION: &'static str = "pack: slice a recording into a new folder of WAVs with tempo and key, for load_sound; never overwrites. stems: list the stems that the producer's export should give. midi: write notes with tempo and meter.";
     const ACCESS: Access = Access::Adds;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
         let set_file = given(&self.set_file);
+        let is_midi = given(&self.target).is_some()
+            || self.file.as_deref().is_some_and(midi::is_named_as_one);
+        if self.kind.map_or(is_midi, |kind| kind == Kind::Midi) {
+            let target = given(&self.target).unwrap_or_else(|| "song".to_owned());
+            return midi::export(
+                &context.edge,
+                &target,
+                self.midi_file(&target)?,
+                set_file,
+                self.apply == Some(true),
+            )
+            .await;
+        }
         let source = match (self.kind, given(&self.file)) {
             (Some(Kind::Stems), None) => return stems::plan(&context.edge, set_file).await,
             (None | Some(Kind::Pack), Some(source)) if set_file.is_none() => source,
@@ -80,6 +98,35 @@ impl Arguments for ExportFiles {
             apply,
         };
         Ok(answer(context.edge.analyze(export).await?, apply))
+    }
+}
+
+impl ExportFiles {
+    fn midi_file(&self, target: &str) -> Result<PathBuf, Refusal> {
+        if given(&self.range).is_some() || given(&self.slice).is_some() || self.bpm.is_some() {
+            return Err(Refusal::invalid("`range`, `slice` and `bpm` are for a pack")
+                .then("For bars, give a `target` like Bass/bars 9-16."));
+        }
+        let is_safe = |letter: char| letter.is_alphanumeric() || " -_#&()".contains(letter);
+        let name = given(&self.name).unwrap_or_else(|| target.to_owned());
+        let name: String = name
+            .trim_end_matches(".mid")
+            .chars()
+            .take(80)
+            .map(|letter| if is_safe(letter) { letter } else { ' ' })
+            .collect();
+        match (given(&self.file), given(&self.folder)) {
+            (Some(file), None)
+                if midi::is_named_as_one(&file) && Path::new(&file).is_absolute() =>
+            {
+                Ok(file.into())
+            }
+            (None, Some(folder)) if Path::new(&folder).is_absolute() => {
+                Ok(Path::new(&folder).join(format!("{}.mid", name.trim())))
+            }
+            _ => Err(Refusal::invalid("a MIDI export needs a place")
+                .then("Give a full path that ends in .mid as `file`, or a `folder`.")),
+        }
     }
 }
 

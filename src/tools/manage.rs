@@ -109,13 +109,12 @@ async fn cancel(edge: &Edge) -> Answer {
 
 async fn build(edge: &Edge, name: Option<String>, folder: String) -> Result<Answer, Refusal> {
     let folder = std::path::PathBuf::from(folder);
+    let is_named = name.is_some();
     let name = name
         .unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
-    let (saved, is_replacement) = edge.analyze(BuildProfile { name, folder }).await?;
+    let (saved, replaced) = edge.analyze(BuildProfile { name, folder, is_named }).await?;
     let mut answer = shown(&saved);
-    answer
-        .text
-        .extend(is_replacement.then_some("\nnote: it replaces an older profile of this name"));
+    answer.text.extend(replaced.map(|older| format!("\nnote: it replaces {older}")));
     Ok(answer)
 }
 

@@ -8,6 +8,7 @@ mod arrangement;
 mod automation;
 mod chain;
 pub mod compare;
+mod compose;
 pub mod critique;
 mod export;
 pub mod guide;
@@ -17,14 +18,17 @@ mod loading;
 mod look;
 mod manage;
 pub mod measure;
+mod midi;
 mod playback;
 mod read;
 #[cfg(test)]
 mod reference;
 mod reshape;
+mod rigs;
 mod sounds;
 mod status;
 mod steps;
+mod theory;
 mod views;
 mod writes;
 
@@ -88,8 +92,10 @@ pub const TOOLS: &[Tool] = &[
     tool::<writes::DeleteObjects>(),
     tool::<writes::WriteNotes>(),
     tool::<reshape::ReshapeNotes>(),
+    tool::<compose::ComposePart>(),
     tool::<sounds::LoadSound>(),
     tool::<automation::WriteAutomation>(),
+    tool::<compose::ArrangeSong>(),
     tool::<steps::ApplyPlan>(),
     tool::<writes::RevertChange>(),
     tool::<export::ExportFiles>(),

@@ -14,7 +14,7 @@ use setwright_set::{Blocked, Refusal, Scope, Set};
 use super::look::note_first_look;
 use super::views::{View, view};
 use super::writes::given;
-use super::{Access, Answer, Arguments, Context, arrangement, compare};
+use super::{Access, Answer, Arguments, Context, arrangement, compare, theory};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadSet {
@@ -30,6 +30,8 @@ pub struct ReadSet {
     compare: Option<String>,
     /// true adds a picture of the Arrangement to the outline.
     picture: Option<bool>,
+    /// true gives the target's key, chords, numerals and motifs.
+    theory: Option<bool>,
     /// Continues a long reply, of any tool.
     #[expect(dead_code, reason = "the front serves pages before a tool runs")]
     cursor: Option<String>,
@@ -47,14 +49,15 @@ impl Arguments for ReadSet {
         if range.is_some() && parameter.is_none() {
             return Err(Refusal::invalid("`range` goes with `parameter`").then("Leave it out."));
         }
-        if [parameter.is_some(), given(&self.compare).is_some(), has_picture]
+        let has_theory = self.theory == Some(true);
+        if [parameter.is_some(), given(&self.compare).is_some(), has_picture, has_theory]
             .iter()
             .filter(|is_asked| **is_asked)
             .count()
             > 1
         {
             return Err(Refusal::invalid(
-                "`parameter`, `compare` and `picture` are three different readings",
+                "`parameter`, `compare`, `picture` and `theory` are different readings",
             )
             .then("Ask for one at a time."));
         }
@@ -64,6 +67,7 @@ impl Arguments for ReadSet {
         let target = target.as_deref().unwrap_or("song");
         let show = |context: &setwright_plan::Context| match &parameter {
             Some(parameter) => automation(context, target, parameter, range.as_deref()),
+            None if has_theory => theory::view(context.set, target),
             None => view(context.set, &context.set.resolve_object(target)?),
         };
         let picture = |set: &Set, name: &str| has_picture.then(|| arrangement::picture(set, name));
@@ -81,6 +85,9 @@ impl Arguments for ReadSet {
         let mut scope =
             if target == "song" || has_picture { Scope::overview() } else { Scope::default() };
         scope.expect(target, true);
+        if has_theory {
+            scope = Scope::overview().with_notes();
+        }
         let read = |Snapshot { set, identity, .. }: &Snapshot, found: &[_]| {
             show(&setwright_plan::Context { set, version: identity.live, id_prefix: "", found })
         };

@@ -9,7 +9,7 @@ use setwright_plan::{Placing, Request};
 use setwright_set::{DeviceKind, Refusal, SoundKind};
 
 use super::writes::{Commit, Requests, given, writing_tool};
-use super::{Access, Answer, Arguments, Context, loading};
+use super::{Access, Answer, Arguments, Context, loading, midi};
 
 const USUAL_HITS: usize = 12;
 const MOST_HITS: usize = 200;
@@ -152,7 +152,7 @@ fn line(hit: &Hit, distance: Option<f64>) -> String {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct LoadSound {
-    /// A track, a rack or its chain, a pad ("Drums/Drum Rack/C1") or a device; for a sample also a clip's place.
+    /// A track, a rack or its chain, a pad ("Drums/Drum Rack/C1") or a device; for a sample or MIDI file also a clip's place. "song" takes a MIDI file's tracks, tempo and meter.
     target: String,
     /// One of Live's devices by name, a hit's `sound`, or a file's full path. A folder, or paths one to a line, become a Drum Rack. "chain:vocal" or "chain:PROJECT#TRACK" brings effects from the archive.
     sound: String,
@@ -179,6 +179,9 @@ writing_tool!(
 
 impl Requests for LoadSound {
     async fn requests(&self, edge: &Edge) -> Result<Vec<Request>, Refusal> {
+        if midi::is_named_as_one(&self.sound) {
+            return Ok(vec![midi::import(edge, &self.sound, &self.target).await?]);
+        }
         let placing = self.place.map(|place| match place {
             Place::Before => Placing::Before,
             Place::After => Placing::After,

@@ -43,7 +43,7 @@ pub struct ApplyPlan {
 
 #[derive(Deserialize, JsonSchema)]
 struct Step {
-    /// Any tool that takes `apply`, but apply_plan, revert_change, export_files and call_api.
+    /// An editing tool, as set_values, write_notes or load_sound.
     tool: String,
     /// That tool's arguments, as JSON text.
     arguments: String,

@@ -457,6 +457,10 @@ fn clip(set: &Set, track: &Track, clip: &Clip) -> View {
         let pads: Vec<String> =
             pads.map(|pad| format!("{} {}", pitch_name(pad.note), pad.name)).collect();
         view.lines.extend((!pads.is_empty()).then(|| format!("pads: {}", pads.join(", "))));
+        if let Some(bars) = super::theory::chords_of(set, track, clip) {
+            view.lines.push(format!("chords by bar: {}", bars[..bars.len().min(32)].join(" | ")));
+            view.json["chords"] = json!(bars);
+        }
         let text = notation::format(notes, clip.meter(set));
         view.lines.push(format!("notes ({}):", notes.len()));
         view.lines.extend(text.lines().map(str::to_owned));

@@ -17,13 +17,13 @@ const MAX_REVERTED: usize = 100;
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 pub struct Commit {
-    /// true writes; otherwise this is a preview that returns a plan id.
+    /// true writes; default a preview.
     pub apply: Option<bool>,
-    /// Any unique text. Repeating a call with its key returns the first result and writes nothing.
+    /// Unique text that makes a repeat harmless.
     pub key: Option<String>,
-    /// A saved set to edit instead; a copy beside it is written.
+    /// A saved set to edit, in a copy.
     pub set_file: Option<String>,
-    /// true writes `set_file` itself, after a backup.
+    /// Edit `set_file` itself.
     pub overwrite: Option<bool>,
 }
 

@@ -52,8 +52,9 @@ pub struct Heard {
     /// Such as `bars 1-8`.
     pub range: String,
     pub tempo: Option<f64>,
-    /// What the mixer does to it, which the figures include. None if it is muted: they then do not.
+    /// What the mixer does to it, which the figures include. None if it is left out: they then do not.
     pub gain_db: Option<f64>,
+    pub left_out: Option<String>,
     pub bars: Vec<BarTime>,
     pub bar_rms_dbfs: Vec<Option<f64>>,
     /// Where tracks were heard with it.
@@ -107,6 +108,7 @@ impl Analysis for Measure {
                 range: listen.heard.clone(),
                 tempo: listen.state.tempo,
                 gain_db: take.gain_db,
+                left_out: take.why_left_out(),
                 bars: listen.bars.clone(),
                 bar_rms_dbfs: rms_by_bar(&after_fader(take)?, listen),
                 between: (!tracks.is_empty()).then(|| Between::of(&reduced, &mix)),
@@ -116,11 +118,15 @@ impl Analysis for Measure {
             bench.tell("ranking the passages")?;
             passages(&files::read(source.file())?.audio, length)
         };
+        let mut reference = reference.and_then(|it| it.compare(&measurement, culprits));
+        if let Some(reference) = reference.as_mut().filter(|_| heard.is_some()) {
+            reference.comparison.drop_form();
+        }
         Ok(Measured {
             name: source.name(),
             file: source.file().to_owned(),
             data_source: source.data_source().to_owned(),
-            reference: reference.and_then(|reference| reference.compare(&measurement, culprits)),
+            reference,
             passages: self
                 .passages
                 .filter(|_| !measurement.silence.is_silent)

@@ -20,6 +20,8 @@ const MAX_NAME_CHARS: usize = 40;
 pub struct BuildProfile {
     pub name: String,
     pub folder: PathBuf,
+    /// The name was given, and is not just the folder's.
+    pub is_named: bool,
 }
 
 #[derive(Serialize)]
@@ -42,8 +44,8 @@ pub struct SavedProfile {
 
 impl Analysis for BuildProfile {
     const NAME: &'static str = "build_profile";
-    /// And whether it took the place of an older one.
-    type Answer = (SavedProfile, bool);
+    /// And the older one whose place it took, in a few words.
+    type Answer = (SavedProfile, Option<String>);
 
     fn run(self, bench: &Bench) -> Result<Self::Answer, Refusal> {
         let path = file_of(&bench.home, &self.name).ok_or_else(|| {
@@ -53,10 +55,22 @@ impl Analysis for BuildProfile {
             ))
             .then(format!("Give a `name` of up to {MAX_NAME_CHARS} characters, like deep house."))
         })?;
-        if let Err(newer @ Refusal { code: Code::Unsupported, .. }) = read(&bench.home, &self.name)
-        {
-            return Err(newer.then("Choose another `name`; that profile is left as it is."));
-        }
+        let real = |folder: &Path| folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let replaced = match read(&bench.home, &self.name) {
+            Err(newer @ Refusal { code: Code::Unsupported, .. }) => {
+                return Err(newer.then("Choose another `name`; that profile is left as it is."));
+            }
+            Err(_) => path.exists().then(|| "a damaged profile of this name".to_owned()),
+            Ok(older) if !self.is_named && real(older.folder.as_ref()) != real(&self.folder) => {
+                let message = format!("the profile {} is of {}", older.name, older.folder);
+                return Err(Refusal::invalid(message)
+                    .then("Give another `name`, or that one to replace it."));
+            }
+            Ok(older) => Some(format!(
+                "the profile of {} records from {}",
+                older.profile.count, older.folder
+            )),
+        };
         let found = files::audio_in(&self.folder, MAX_DEPTH, MAX_RECORDS)?;
         let (mut measurements, mut records, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
         for (index, file) in found.iter().enumerate() {
@@ -97,9 +111,8 @@ impl Analysis for BuildProfile {
             records,
             skipped,
         };
-        let is_replacement = path.exists();
         save(&path, &saved).map_err(|error| files::unwritable(&path, &error))?;
-        Ok((saved, is_replacement))
+        Ok((saved, replaced))
     }
 }
 

@@ -5,8 +5,10 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
+use setwright_critic::role_in;
 use setwright_dsp::stems::{Expected, ExpectedStem, StemFile, StemsReport, assign, check_stems};
 use setwright_dsp::{DecodeError, Decoder};
+use setwright_music::words;
 use setwright_set::Refusal;
 
 use super::measure::Source;
@@ -23,6 +25,8 @@ pub struct CheckStems {
     pub mix: Option<String>,
     /// Empty without a set.
     pub planned: Vec<PlannedStem>,
+    /// From the set's first clip to the end of its last, where that is known.
+    pub arrangement_s: Option<f64>,
 }
 
 /// One file that an export of the set should give.
@@ -74,7 +78,8 @@ impl Analysis for CheckStems {
                 .map_err(|refusal| DecodeError::Unreadable { cause: refusal.message })
                 .and_then(|file| Decoder::open(Watched { file, bench })),
         };
-        let expected = Expected { stems, ..Expected::default() };
+        let shortest_s = self.arrangement_s.filter(|_| is_against_set);
+        let expected = Expected { stems, shortest_s, ..Expected::default() };
         let report =
             check_stems(paths.iter().map(opened).collect(), mix.as_ref().map(opened), &expected);
         bench.check()?;
@@ -89,15 +94,28 @@ impl PlannedStem {
     }
 }
 
-/// Live names the mix `Song` and a stem `Song Bass`; people call it `Song Master`.
+/// Live names the mix `Song` and a stem `Song Bass`; people call it `Song Master`. Without a set
+/// any file may be a stem, so a name that could be a part's is not taken.
 fn find_mix(titles: &[String], tracks: &[Option<usize>]) -> Option<usize> {
+    let (has_set, names) =
+        (tracks.iter().any(Option::is_some), titles.iter().map(|it| words(it)).collect::<Vec<_>>());
+    let starts_most = |start: &[String]| {
+        let is_stem = |name: &&Vec<String>| {
+            let rest = name.strip_prefix(start).unwrap_or_default();
+            rest.iter().any(|word| word.parse::<u32>().is_err())
+        };
+        2 * names.iter().filter(is_stem).count() >= names.len() + usize::from(!has_set)
+    };
     let starts_the_others = |place: &usize| {
-        let prefix = format!("{} ", titles[*place]);
-        2 * titles.iter().filter(|title| title.starts_with(&prefix)).count() >= titles.len()
+        let is_a_part = !has_set && names[*place].len() == 1 && role_in(&titles[*place]).is_some();
+        starts_most(&names[*place]) && !is_a_part
     };
     let is_called_so = |place: &usize| {
-        let last = setwright_music::words(&titles[*place]).pop();
-        last.is_some_and(|word| MIX_WORDS.contains(&word.as_str()))
+        let Some((last, before)) = names[*place].split_last() else { return false };
+        let song = (1..=before.len()).rfind(|end| starts_most(&before[..*end])).unwrap_or(0);
+        let own = before[song..].join(" ");
+        MIX_WORDS.contains(&last.as_str())
+            && (has_set || own.is_empty() || last != "main" && role_in(&own).is_none())
     };
     let free = || (0..titles.len()).filter(|place| tracks[*place].is_none());
     let shortest = |place: &usize| titles[*place].len();
@@ -120,5 +138,28 @@ impl Read for Watched<'_> {
 impl Seek for Watched<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.file.seek(to)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_a_set_a_part_is_not_taken_for_the_mix() {
+        for (folder, mix) in [
+            ("Song, Song Bass, Song Keys", Some("Song")),
+            ("Song Bass, Song Main, Song Vox Main", Some("Song Main")),
+            ("Bass, Keys, Night Bus Master", Some("Night Bus Master")),
+            ("Bass, Keys, Vox Main", None),
+            ("Song Bass, Song Drum Mix, Song Hook Main", None),
+            ("Synth, Synth 2", None),
+            ("Zork, Zork 2, Zork 3", None),
+            ("Bass, Bass Sub, Bass Top", None),
+        ] {
+            let titles: Vec<String> = folder.split(", ").map(str::to_owned).collect();
+            let found = find_mix(&titles, &vec![None; titles.len()]);
+            assert_eq!(found.map(|place| titles[place].as_str()), mix, "{folder}");
+        }
     }
 }

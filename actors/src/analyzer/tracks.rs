@@ -15,16 +15,18 @@ pub struct Between {
     pub shares: Vec<BandShares>,
     pub masking: Vec<Masking>,
     pub build_ups: Vec<BuildUp>,
+    pub can_show_swells: bool,
     /// For the worst few pairs.
     pub maps: Vec<MaskingMap>,
 }
 
-/// After the track's fader, and without its pan. None for a silent or muted one.
+/// After the track's fader, and without its pan. None for one that is silent or left out.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TrackLevel {
     pub take: String,
     pub target: String,
-    pub is_muted: bool,
+    /// Why it is in no share or finding.
+    pub left_out: Option<String>,
     pub integrated_lufs: Option<f64>,
     pub sample_peak_dbfs: Option<f64>,
 }
@@ -59,7 +61,7 @@ impl<'a> Reduced<'a> {
         let level = TrackLevel {
             take: take.id.clone(),
             target: take.target.clone(),
-            is_muted: take.gain_db.is_none(),
+            left_out: take.why_left_out(),
             integrated_lufs: faded(measured.integrated_lufs),
             sample_peak_dbfs: faded(measured.sample_peak_dbfs),
         };
@@ -95,6 +97,7 @@ impl Between {
             tracks: reduced.iter().map(|each| each.level.clone()).collect(),
             shares: mix.shares(),
             build_ups: mix.build_ups(),
+            can_show_swells: mix.can_show_swells(),
             maps: pairs.into_iter().filter_map(map).collect(),
             masking,
         }

@@ -80,7 +80,11 @@ impl FetchChain {
         let in_project = |(project, track): (&str, &str)| {
             let newest =
                 ask(archive, &everything, Some(project), |_, _, projects| match projects {
-                    [only] => Ok(only.newest().path.clone()),
+                    [only] => {
+                        let at_hand =
+                            only.copies_of_newest().find(|set| Path::new(&set.path).is_file());
+                        Ok(at_hand.unwrap_or(only.newest()).path.clone())
+                    }
                     _ => {
                         let sets: Vec<&str> = projects
                             .iter()

@@ -1,6 +1,6 @@
 //! Samples that projects have lost, and the scanned files that are the same by size and checksum.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -10,7 +10,7 @@ use setwright_als::Fingerprint;
 use setwright_archive::{Filter, SampleUse, name_key};
 use setwright_set::{Refusal, Sample, SampleBase};
 
-use super::questions::{Told, ask, newest_rows};
+use super::questions::{Told, ask};
 use super::store::{AUDIO, SAMPLES};
 use super::{Archive, Enquiry};
 use crate::analyzer::Bench;
@@ -47,28 +47,30 @@ impl Enquiry for FindMissing {
 
     fn answer(self, archive: &Archive, bench: &Bench) -> Result<Self::Answer, Refusal> {
         ask(archive, &self.filter, self.project.as_deref(), |store, _, projects| {
-            let mut sets = newest_rows::<Vec<SampleUse>>(store, SAMPLES, projects, None)?;
-            for (project, uses) in &mut sets {
+            // What has been relinked in a copy is not lost any more.
+            let paths: Vec<&String> = projects.iter().map(|it| &it.with_edits().path).collect();
+            let rows = store.get::<Vec<SampleUse>>(SAMPLES, paths.iter())?;
+            let (mut sets, mut disk) = (Vec::new(), saved::Disk::default());
+            for ((project, set), uses) in projects.iter().zip(paths).zip(rows) {
+                let Some(mut uses) = uses.filter(|uses| !uses.is_empty()) else { continue };
                 bench.tell(format_args!("looking for the samples of {}", project.name))?;
-                let lost = saved::missing(
-                    uses.iter().map(|each| each.sample.clone()).collect(),
-                    Some(Path::new(&project.newest().path)),
-                );
-                uses.retain(|each| lost.contains(&each.sample));
+                let home = saved::Home::of(Some(Path::new(set)));
+                uses.retain(|each| disk.lacks(&each.sample, &home));
+                // A set on a drive that is away has lost nothing.
+                if !uses.is_empty() && Path::new(set).is_file() {
+                    sets.push(((project.name, set), uses));
+                }
             }
-            // A set on a drive that is away has lost nothing.
-            sets.retain(|(project, uses)| {
-                !uses.is_empty() && Path::new(&project.newest().path).is_file()
-            });
             let lost = || sets.iter().flat_map(|(_, uses)| uses);
             let sizes: BTreeSet<u64> =
                 lost().filter_map(|each| Some(each.fingerprint?.size)).collect();
-            let names: BTreeSet<String> = lost()
-                .map(|each| each.sample.name.as_str())
-                .collect::<BTreeSet<_>>()
-                .into_iter()
-                .map(name_key)
-                .collect();
+            let mut keys: HashMap<String, String> = HashMap::new();
+            for name in lost().map(|each| &each.sample.name) {
+                if !keys.contains_key(name) {
+                    keys.insert(name.clone(), name_key(name));
+                }
+            }
+            let names: BTreeSet<&String> = keys.values().collect();
             let is_wanted = |path: &str, size: &[u8]| {
                 rmp_serde::from_slice(size).is_ok_and(|size| sizes.contains(&size))
                     || names.contains(&name_key(&file_name(path)))
@@ -78,13 +80,10 @@ impl Enquiry for FindMissing {
                 bench.check()?;
                 shelf.add(path, sizes.contains(&size));
             }
-            let missing = sets.iter().map(|(project, uses)| {
-                let set = &project.newest().path;
-                Missing {
-                    project: project.name.to_owned(),
-                    set: set.clone(),
-                    samples: uses.iter().map(|each| shelf.candidates(each, set)).collect(),
-                }
+            let missing = sets.into_iter().map(|((project, set), uses)| Missing {
+                project: project.to_owned(),
+                set: set.clone(),
+                samples: uses.into_iter().map(|each| shelf.candidates(each, set, &keys)).collect(),
             });
             Ok(missing.collect())
         })
@@ -112,22 +111,23 @@ impl Shelf {
         self.by_name.entry(name_key(&file_name(&path))).or_default().push(path);
     }
 
-    fn candidates(&self, lost: &SampleUse, set: &str) -> Lost {
-        let key = name_key(&lost.sample.name);
+    /// `keys` has the key of each lost name, since many projects lose the same samples.
+    fn candidates(&self, lost: SampleUse, set: &str, keys: &HashMap<String, String>) -> Lost {
+        let key = &keys[&lost.sample.name];
         let alike =
             lost.fingerprint.and_then(|of| self.by_fingerprint.get(&(of.size, of.checksum)));
         let mut matches: Vec<Sample> =
             alike.into_iter().flatten().map(|path| seen_from(set, path)).collect();
         matches.sort_by_key(|found| {
             (
-                name_key(&found.name) != key,
+                name_key(&found.name) != *key,
                 found.relative.as_ref().map_or(usize::MAX, |(_, way)| way.matches('/').count()),
             )
         });
         matches.truncate(MOST_CANDIDATES);
-        let namesakes = self.by_name.get(&key).into_iter().flatten().filter(|_| matches.is_empty());
+        let namesakes = self.by_name.get(key).into_iter().flatten().filter(|_| matches.is_empty());
         Lost {
-            sample: lost.sample.clone(),
+            sample: lost.sample,
             namesakes: namesakes.take(MOST_CANDIDATES).cloned().collect(),
             matches,
         }

@@ -1,6 +1,7 @@
 //! The archive: an index of the producer's folders, which AtlasIndex owns and worker threads use.
 
 mod carry;
+mod habits;
 mod missing;
 mod questions;
 mod scan;
@@ -18,6 +19,7 @@ use serde::de::DeserializeOwned;
 use setwright_set::{Code, Refusal};
 
 pub use carry::{FetchChain, Fetched};
+pub use habits::AskHabits;
 pub use missing::{FindMissing, Lost, Missing};
 pub use questions::{AskChains, AskForms, AskPalette, AskUses, Basis, Donor, FindDonors, Told};
 pub use scan::{Scan, Scanned, Unreadable};

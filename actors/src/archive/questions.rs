@@ -76,14 +76,13 @@ fn named<'a>(mut projects: Vec<Project<'a>>, name: &str) -> Result<Vec<Project<'
         name,
         projects.iter().map(|project| project.name),
     );
-    let is_its_set = |set: &&Entry| {
-        set.path == name
-            || std::path::Path::new(&set.path)
-                .file_stem()
-                .is_some_and(|stem| name_key(&stem.to_string_lossy()) == key)
-    };
-    if projects.iter().any(|project| name_key(project.name) == key || project.folder == name) {
-        projects.retain(|project| name_key(project.name) == key || project.folder == name);
+    let is_its_set =
+        |set: &&Entry| set.path == name || set.project.0 == name || name_key(set.stem()) == key;
+    let is_in_its_folder = |project: &Project| name_key(&project.newest().project.1) == key;
+    if projects.iter().any(|project| name_key(project.name) == key) {
+        projects.retain(|project| name_key(project.name) == key);
+    } else if projects.iter().any(is_in_its_folder) {
+        projects.retain(is_in_its_folder);
     } else {
         projects.iter_mut().for_each(|project| project.sets.retain(is_its_set));
         projects.retain(|project| !project.sets.is_empty());

@@ -3,6 +3,7 @@
 //! One thread walks, one for each core reads, and this one stores what they find every second, so
 //! a scan that is cancelled or killed has little to do again.
 
+use std::collections::BTreeSet;
 use std::fs::Metadata;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -26,6 +27,9 @@ const MOST_READERS: usize = 6;
 const BETWEEN_COMMITS: Duration = Duration::from_secs(1);
 const LARGEST_BATCH: usize = 5000;
 const BETWEEN_CHECKS: Duration = Duration::from_millis(100);
+/// Where macOS and Linux make a folder for a drive, and remove it when the drive goes.
+const DRIVE_SHELVES: [&str; 4] = ["/Volumes", "/media", "/mnt", "/run/media"];
+const AWAY: &str = "it may be a drive that is away, so what it held is kept";
 
 /// Without folders, those that were scanned before.
 #[derive(Serialize)]
@@ -69,7 +73,8 @@ impl Enquiry for Scan {
         let mut scanned = Scanned { folders: self.roots(&store)?, ..Scanned::default() };
         let walk = update(&store, bench, &mut scanned)?;
         // Only the disk's word that a file is gone counts: a drive that is away says nothing.
-        let is_gone = |path: &str, _: &[u8]| {
+        let mut away = BTreeSet::new();
+        let mut is_gone = |path: &str, _: &[u8]| {
             let is_covered = |folder: &std::path::PathBuf| {
                 Path::new(path).starts_with(folder)
                     && folder.read_dir().is_ok_and(|mut entries| entries.next().is_some())
@@ -77,8 +82,11 @@ impl Enquiry for Scan {
             !walk.has_met(path)
                 && walk.covered.iter().any(is_covered)
                 && Path::new(path).try_exists().is_ok_and(|exists| !exists)
+                && mount_point(Path::new(path))
+                    .map(|at| away.insert(at.display().to_string()))
+                    .is_none()
         };
-        let mut gone: Vec<(String, serde::de::IgnoredAny)> = store.rows(FILES, is_gone)?;
+        let mut gone: Vec<(String, serde::de::IgnoredAny)> = store.rows(FILES, &mut is_gone)?;
         gone.extend(store.rows(AUDIO, is_gone)?);
         scanned.forgotten = gone.len();
         store.apply(gone.into_iter().map(|(path, _)| Update::Gone(path)).collect())?;
@@ -97,11 +105,33 @@ impl Enquiry for Scan {
         scanned.unreadable = walk
             .unreadable
             .into_iter()
+            .chain(away.into_iter().map(|folder| (folder, AWAY.to_owned())))
             .map(|(file, reason)| Unreadable { file, reason })
             .chain(unreadable(&entries))
             .collect();
         Ok(scanned)
     }
+}
+
+/// The folder at which the drive of a file that is not there may have been mounted.
+fn mount_point(file: &Path) -> Option<&Path> {
+    let lost = file.ancestors().take_while(|path| !path.exists()).last()?;
+    let last = lost.parent()?;
+    // Linux puts a folder for each user in between.
+    let is_shelf = DRIVE_SHELVES.iter().any(|shelf| {
+        last == Path::new(shelf)
+            || shelf.ends_with("media") && last.parent() == Some(Path::new(shelf))
+    });
+    if is_shelf {
+        return Some(lost);
+    }
+    let is_empty = last.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    (is_empty && !last.ancestors().any(is_project)).then_some(last)
+}
+
+fn is_project(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| name.to_string_lossy().ends_with(" Project"))
+        || folder.join("Ableton Project Info").is_dir()
 }
 
 pub(super) fn unreadable(entries: &[Entry]) -> impl Iterator<Item = Unreadable> {
@@ -256,6 +286,7 @@ fn examined(store: &Store, Found { path, metadata, .. }: Found, kind: FileKind) 
         tempo: None,
         key: None,
         problem: None,
+        trailer: 0,
         path: path.clone(),
     };
     let bytes = match saved::bytes(file) {
@@ -277,6 +308,7 @@ fn examined(store: &Store, Found { path, metadata, .. }: Found, kind: FileKind) 
             );
         }
     };
+    entry.trailer = bytes.last_chunk().copied().map_or(0, u64::from_le_bytes);
     let survey = catch_unwind(AssertUnwindSafe(|| {
         let document = setwright_als::survey(&bytes).map_err(|error| error.to_string())?;
         entry.schema =
@@ -303,10 +335,7 @@ fn examined(store: &Store, Found { path, metadata, .. }: Found, kind: FileKind) 
 fn project_of(file: &Path) -> (String, String) {
     let name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let folder = file.parent().unwrap_or(file);
-    let is_project = |above: &&Path| {
-        name(above).ends_with(" Project") || above.join("Ableton Project Info").is_dir()
-    };
-    let (folder, name) = match folder.ancestors().find(is_project) {
+    let (folder, name) = match folder.ancestors().find(|above| is_project(above)) {
         Some(project) => (project, name(project).trim_end_matches(" Project").to_owned()),
         None => {
             let stem = file.file_stem().unwrap_or_default().to_string_lossy();

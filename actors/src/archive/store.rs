@@ -31,7 +31,8 @@ pub const CHAINS: Table = TableDefinition::new("chains");
 pub const PALETTE: Table = TableDefinition::new("palette");
 pub const FORMS: Table = TableDefinition::new("forms");
 pub const SAMPLES: Table = TableDefinition::new("samples");
-const BY_PATH: [Table; 6] = [FILES, AUDIO, USES, PALETTE, FORMS, SAMPLES];
+pub const PLAYING: Table = TableDefinition::new("playing");
+const BY_PATH: [Table; 7] = [FILES, AUDIO, USES, PALETTE, FORMS, SAMPLES, PLAYING];
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
@@ -158,6 +159,7 @@ impl Update {
                 put(transaction, USES, path, &survey.uses)?;
                 put(transaction, PALETTE, path, &survey.palette)?;
                 put(transaction, SAMPLES, path, &survey.samples)?;
+                put(transaction, PLAYING, path, &survey.playing)?;
                 survey.form.iter().try_for_each(|form| put(transaction, FORMS, path, form))?;
                 survey.chains.iter().try_for_each(|(role, chains)| {
                     put(transaction, CHAINS, &chain_key(path, role), chains)

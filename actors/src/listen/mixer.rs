@@ -1,17 +1,19 @@
 //! What Live's mixer does to a track on its way to the mix.
 
+use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
 use setwright_set::units::fader::VOLUME;
-use setwright_set::{Id, Routing, Set, Track, TrackKind, Value, property};
+use setwright_set::{Id, Need, Routing, Set, Track, TrackKind, Value, property};
 
 use crate::live_bridge::staging::IS_MUTED_BY_SOLO;
 use crate::takes::{Part, Strip};
 
 /// `automation_state` while a lane or an envelope moves the parameter.
-const AUTOMATED: f64 = 1.0;
+pub const AUTOMATED: f64 = 1.0;
 const SPLIT_PAN: f64 = 1.0;
 const NO_CROSSFADE: f64 = 1.0;
+const CROSSFADER_AUTOMATION: &str = "mixer_device.crossfader.automation_state";
 
 /// A track to be heard.
 #[derive(Clone, Debug)]
@@ -23,12 +25,20 @@ pub struct Source {
     pub is_asked: bool,
     /// Its own fader, pan and mute, as factors for left and right. A tap hears none of them.
     pub own_gains: [f32; 2],
-    /// Those of the groups and tracks that it passes through. None if it never reaches the mix.
-    pub onward_db: Option<f64>,
+    /// Those of the groups and tracks that it passes through.
+    pub onward_db: Result<f64, LeftOut>,
     pub onward_pan: f64,
     pub is_frozen: bool,
     /// Fixed factors cannot stand for its mixer.
     pub has_moving_mixer: bool,
+}
+
+/// Why a track cannot be counted in the mix.
+#[derive(Clone, Debug)]
+pub struct LeftOut {
+    pub why: String,
+    /// It may well be in the mix, at a level that is not known.
+    pub may_sound: bool,
 }
 
 impl Source {
@@ -41,7 +51,10 @@ impl Source {
     ) -> Source {
         let part = if track.kind == TrackKind::Main {
             Part::Mix
-        } else if heard.any(|other| onward(other, set).0.iter().any(|it| it.id == track.id)) {
+        } else if heard.any(|other| onward(other, set).0.iter().any(|it| it.id == track.id))
+            // A bus whose level moves stands for its tracks, which are left out.
+            && !has_moving_level(track, enveloped)
+        {
             Part::Sum
         } else {
             Part::Track
@@ -50,7 +63,7 @@ impl Source {
         let gain = level_db(track).filter(|_| !is_cut).map_or(0.0, |db| 10f64.powf(db / 20.0));
         // Live pans at constant power, with unity in the centre.
         let (right, left) = ((pan(track) + 1.0) * FRAC_PI_4).sin_cos();
-        let (through, reaches_mix) = onward(track, set);
+        let (through, _) = onward(track, set);
         let is_automated =
             [property::VOLUME_AUTOMATION, property::PAN_AUTOMATION, property::MUTE_AUTOMATION]
                 .into_iter()
@@ -63,10 +76,7 @@ impl Source {
             part,
             is_asked,
             own_gains: [left, right].map(|side| (gain * SQRT_2 * side) as f32),
-            onward_db: through
-                .iter()
-                .try_fold(0.0, |db, bus| Some(db + level_db(bus)?))
-                .filter(|_| reaches_mix),
+            onward_db: onward_db(track, enveloped, set),
             onward_pan: through.iter().fold(0.0, |sum, bus| sum + pan(bus)).clamp(-1.0, 1.0),
             is_frozen: track.props.is(property::FROZEN),
             has_moving_mixer: is_automated
@@ -89,23 +99,77 @@ pub fn strips(set: &Set) -> Vec<Strip> {
 }
 
 /// What in the mixer's state could mislead whoever reads the figures.
-pub fn remarks(set: &Set) -> Vec<String> {
-    let names = |is_chosen: &dyn Fn(&Track) -> bool| {
-        let chosen = set.tracks.iter().filter(|track| is_chosen(track));
-        let names: Vec<String> = chosen.map(|track| set.address(&track.id)).collect();
-        (!names.is_empty()).then(|| names.join(", "))
-    };
-    let crossfader = set.main().and_then(|main| main.props.number(property::CROSSFADER));
-    let soloed = names(&|track| track.props.is(property::SOLO));
-    let crossfaded = names(&|track| {
-        crossfader.is_some_and(|position| position != 0.0)
-            && track.props.number(property::CROSSFADE).is_some_and(|side| side != NO_CROSSFADE)
-    });
-    let remarks = [
-        soloed.map(|names| format!("solo is on for {names}, so this is not the whole mix")),
-        crossfaded.map(|names| format!("the takes of {names} leave out the crossfader")),
-    ];
-    remarks.into_iter().flatten().collect()
+pub fn remarks(set: &Set, sources: &[Source]) -> Vec<String> {
+    let soloed = set.tracks.iter().filter(|track| track.props.is(property::SOLO));
+    let soloed: Vec<String> = soloed.map(|track| set.address(&track.id)).collect();
+    let mut remarks =
+        Vec::from_iter((!soloed.is_empty()).then(|| {
+            format!("solo is on for {}, so this is not the whole mix", soloed.join(", "))
+        }));
+    let mut unknown: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for source in sources {
+        if let Err(LeftOut { why, may_sound: true }) = &source.onward_db {
+            unknown.entry(why).or_default().push(&source.address);
+        }
+    }
+    remarks.extend(unknown.into_iter().map(|(why, names)| {
+        format!("shares, masking and build-ups leave out {}, as {why}", names.join(", "))
+    }));
+    remarks
+}
+
+/// Whether the crossfader is automated matters only once a track is on it.
+pub fn needs(set: &Set) -> Option<Need> {
+    let main = set.main().filter(|main| set.member(&main.id, CROSSFADER_AUTOMATION).is_none())?;
+    let is_used = set.tracks.iter().any(|track| crossfade_side(track) != 0.0);
+    is_used.then(|| Need::Member(main.id.clone(), CROSSFADER_AUTOMATION.to_owned()))
+}
+
+fn onward_db(track: &Track, enveloped: &[(Id, String)], set: &Set) -> Result<f64, LeftOut> {
+    let absent = |why: String| Err(LeftOut { why, may_sound: false });
+    let (through, reaches_mix) = onward(track, set);
+    if !reaches_mix {
+        return absent("its output does not lead to main".to_owned());
+    }
+    let (mut db, mut doubt) = (0.0, None);
+    for bus in &through {
+        let name = set.address(&bus.id);
+        match level_db(bus) {
+            _ if has_moving_level(bus, enveloped) => {
+                doubt = Some(format!("the level of {name} is automated"));
+            }
+            Some(level) => db += level,
+            None if bus.props.is(property::MUTE) => return absent(format!("{name} is muted")),
+            None => return absent(format!("the fader of {name} is down")),
+        }
+    }
+    let main = set.main();
+    let position = main.and_then(|main| main.props.number(property::CROSSFADER)).unwrap_or(0.0);
+    let state = main.and_then(|main| set.member(&main.id, CROSSFADER_AUTOMATION)?.number());
+    for side in through.into_iter().chain([track]).map(crossfade_side).filter(|side| *side != 0.0) {
+        if state == Some(AUTOMATED) {
+            doubt = Some("the crossfader is automated".to_owned());
+        } else if side * position <= -1.0 {
+            return absent("it is crossfaded out".to_owned());
+        } else if side * position < 0.0 {
+            // Live's API does not show which of its curves the crossfader has.
+            doubt = Some("the crossfader is part of the way over".to_owned());
+        }
+    }
+    doubt.map_or(Ok(db), |why| Err(LeftOut { why, may_sound: true }))
+}
+
+/// -1 for A, 1 for B, and 0 for neither.
+fn crossfade_side(track: &Track) -> f64 {
+    track.props.number(property::CROSSFADE).map_or(0.0, |side| side - NO_CROSSFADE)
+}
+
+fn has_moving_level(track: &Track, enveloped: &[(Id, String)]) -> bool {
+    let is_level = |path: &str| path.ends_with("volume") || path.ends_with("track_activator");
+    [property::VOLUME_AUTOMATION, property::MUTE_AUTOMATION]
+        .into_iter()
+        .any(|state| track.props.number(state) == Some(AUTOMATED))
+        || enveloped.iter().any(|(owner, path)| *owner == track.id && is_level(path))
 }
 
 /// The tracks between this one and the main track, and whether the way ends there.

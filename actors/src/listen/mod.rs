@@ -165,7 +165,7 @@ impl Hear {
         let state = SetState {
             run: first.identity.run.clone(),
             after_change: head.next_change.checked_sub(1).filter(|number| *number > 0),
-            tempo: Some(programme.tempo),
+            tempo: Some(programme.tempo).filter(|_| !programme.has_moving_tempo),
             mixer: mixer_state(&first.set),
         };
         Ok((programme, first, state))
@@ -193,6 +193,11 @@ impl Hear {
             stage.remove_taps().await?;
         }
         let (span, filed, passes) = by_recording::hear(stage, programme, first, number).await?;
+        if programme.has_moving_tempo {
+            programme.remarks.push(
+                "the tempo is automated and a recording is cut by its warp markers, so its ends and bar lines may be off; the tap's are exact".to_owned(),
+            );
+        }
         if passes > 1 {
             programme.remarks.push(format!(
                 "it took {passes} passes, as Live could not record all at once; what is random differs between takes"
@@ -244,7 +249,8 @@ fn record_of(
         target: source.address.clone(),
         file: filed.file.clone(),
         part: source.part,
-        gain_db: source.onward_db,
+        gain_db: source.onward_db.as_ref().ok().copied(),
+        left_out: source.onward_db.as_ref().err().map(|left_out| left_out.why.clone()),
         pan: source.onward_pan,
     });
     Listen {

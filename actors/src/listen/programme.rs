@@ -6,7 +6,7 @@ use setwright_set::{
     TrackKind, Value, property, same_name,
 };
 
-use super::mixer::Source;
+use super::mixer::{self, AUTOMATED, Source};
 use crate::live_bridge::staging::{HAS_AUDIO, IS_MUTED_BY_SOLO, SELECTED_DEVICE, SLOT_RECORDING};
 
 pub const START_MARKER: &str = "start_time";
@@ -23,6 +23,8 @@ pub struct Programme {
     /// The meter and the tempo at which it will play.
     pub meters: MeterMap,
     pub tempo: f64,
+    /// `tempo` is then only the one at the playhead.
+    pub has_moving_tempo: bool,
     pub remarks: Vec<String>,
 }
 
@@ -70,8 +72,12 @@ impl Programme {
             passage: Passage::Now(Beats(MOMENT_BARS * set.meter().bar().0)),
             meters: set.meter_map(),
             tempo: set.props.number(property::TEMPO).unwrap_or(120.0),
+            has_moving_tempo: set.props.number(property::TEMPO_AUTOMATION) == Some(AUTOMATED),
             remarks: Vec::new(),
         };
+        if let Some(need) = mixer::needs(set) {
+            return Err(need.blocked());
+        }
         let tracks = programme.choose_tracks(targets, set)?;
         match range {
             Some(range) => programme.passage = Passage::Played(programme.choose_range(range, set)?),
@@ -87,7 +93,7 @@ impl Programme {
             Source::new(track, *is_asked, tracks.iter().map(|(other, _)| *other), enveloped, set)
         };
         programme.sources = tracks.iter().map(source).collect();
-        programme.remarks.extend(super::mixer::remarks(set));
+        programme.remarks.extend(mixer::remarks(set, &programme.sources));
         Ok(programme)
     }
 

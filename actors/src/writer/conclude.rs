@@ -227,6 +227,7 @@ async fn applied(
         edits: verdict.changed,
         at_risk: unknown.at_risk.clone(),
         remarks: prepared.plan.remarks.clone(),
+        evidence: prepared.plan.evidence.clone(),
         ..Receipt::new(OutcomeKind::Applied, message)
     };
     receipt.outcome.verified = !is_unseen;

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
+use setwright_compose::Order;
 use setwright_critic::moves::Move;
 use setwright_journal::questions::{GetBacklog, GetChange, GetPlan};
 use setwright_journal::{Change, Head, Prepared, Reverting, SavedPlan};
 use setwright_plan::{
     Conflict, Context, Edit, Means, OutcomeKind, Plan, Request, Revert, Supplies, Wants, compile,
-    revert,
+    compile_unnumbered, revert,
 };
-use setwright_set::{Code, Refusal, Scope, Version, property};
+use setwright_set::{Blocked, Code, Refusal, Scope, Version, property};
 
 use super::{change_id, plan_id};
 use crate::Edge;
@@ -25,6 +26,7 @@ pub enum Source {
     /// The requests of one or more tool calls.
     Steps(Vec<Vec<Request>>),
     Move(Move),
+    Compose(Box<Order>),
     Plan(u64),
     Revert(Vec<u64>),
 }
@@ -44,6 +46,9 @@ pub(super) async fn prepare(
     let (prepared, mut snapshot) = match source {
         Source::Steps(steps) => from_steps(edge, tool, steps, head).await?,
         Source::Move(chore) => from_move(edge, chore, head).await?,
+        Source::Compose(order) => {
+            from_whole_set(edge, tool, head, |context| order.steps(context)).await?
+        }
         Source::Plan(number) => from_saved(edge, *number).await?,
         Source::Revert(numbers) => from_changes(edge, tool, numbers).await?,
     };
@@ -96,15 +101,28 @@ async fn from_move(
         true => edge.analyze(LatestLevels { run: Live(edge).identify().await?.run }).await?,
         false => None,
     };
+    let steps = |context: &Context| {
+        // Levels that were heard through another mix say nothing about this one.
+        let levels = heard.as_ref().filter(|(_, mixer)| *mixer == mixer_state(context.set));
+        Ok(vec![chore.requests(context.set, levels.map(|(levels, _)| levels))?])
+    };
+    from_whole_set(edge, &chore.name, head, steps).await
+}
+
+/// For steps that are worked out from every track, clip and note.
+async fn from_whole_set(
+    edge: &Edge,
+    tool: &str,
+    head: &Head,
+    steps: impl Fn(&Context) -> Result<Vec<Vec<Request>>, Blocked>,
+) -> Result<(Prepared, Snapshot), Refusal> {
     let id_prefix = id_prefix(head, 0);
     let plan = |Snapshot { set, identity, .. }: &Snapshot, found: &[_]| {
-        // Levels that were heard through another mix say nothing about this one.
-        let levels = heard.as_ref().filter(|(_, mixer)| *mixer == mixer_state(set));
-        let steps = [chore.requests(set, levels.map(|(levels, _)| levels))?];
-        compile(&steps, &Context { set, version: identity.live, id_prefix: &id_prefix, found })
+        let context = Context { set, version: identity.live, id_prefix: &id_prefix, found };
+        compile_unnumbered(&steps(&context)?, &context)
     };
     let (plan, snapshot) = Live(edge).read_for(Scope::overview().with_notes(), plan).await?;
-    let (run, tool) = (snapshot.identity.run.clone(), chore.name.clone());
+    let (run, tool) = (snapshot.identity.run.clone(), tool.to_owned());
     Ok((Prepared { run, tool, plan, reverting: None, file: None }, snapshot))
 }
 

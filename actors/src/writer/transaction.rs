@@ -3,13 +3,13 @@
 use setwright_journal::questions::{Begin, GetChange, GetClaims, GetKey, SavePlans};
 use setwright_journal::{Head, Intent, Key, Prepared};
 use setwright_plan::{OutcomeKind, Receipt, differences};
-use setwright_set::{Code, Refusal};
+use setwright_set::{Code, Refusal, property};
 
 use super::conclude::{conclude, indeterminate, settle_up};
 use super::file::{self, Destination};
 use super::meters::Watch;
 use super::prepare::{Source, means, prepare};
-use super::{Job, change_id, plan_id};
+use super::{Action, Control, Job, change_id, plan_id};
 use crate::Edge;
 use crate::live_bridge::{Live, Snapshot};
 
@@ -63,7 +63,7 @@ impl Write {
 
     /// Naming a plan is the confirmation, and a revert only removes what is still as we left it.
     pub(super) fn is_blocked(&self, preview: &Receipt) -> bool {
-        matches!(self.source, Source::Steps(_) | Source::Move(_))
+        matches!(self.source, Source::Steps(_) | Source::Move(_) | Source::Compose(_))
             && preview.at_risk.iter().any(|risk| risk.needs_confirmation)
     }
 
@@ -124,6 +124,19 @@ impl Write {
         let end = Live(edge).write(&intent.batch, &intent.prepared.plan, &before).await;
         let mut receipt = conclude(edge, &intent, end, unknown).await;
         watch.report(edge, &mut receipt).await;
+        let is_overridden = before.set.props.is(property::SESSION_OVERRIDE);
+        if intent.prepared.plan.resumes_arrangement
+            && is_overridden
+            && receipt.outcome.kind == OutcomeKind::Applied
+        {
+            let resumed = Control { action: Action::BackToArrangement, target: None, range: None }
+                .run(edge)
+                .await;
+            receipt.outcome.side_effects.push(match resumed.outcome.kind {
+                OutcomeKind::Applied => "every track follows the Arrangement again".to_owned(),
+                _ => format!("tracks still follow the Session: {}", resumed.message),
+            });
+        }
         Ok(receipt)
     }
 }
@@ -137,7 +150,7 @@ async fn preview(edge: &Edge, prepared: &Prepared, before: &Snapshot) -> Result<
         .map(|difference| difference.line)
         .chain(plan.announcements(&expected))
         .collect();
-    receipt.remarks = plan.remarks.clone();
+    (receipt.remarks, receipt.evidence) = (plan.remarks.clone(), plan.evidence.clone());
     receipt.data_source = Some(before.identity.data_source().to_owned());
     if let Some(reverting) = reverting {
         receipt.conflicts = reverting.conflicts.clone();

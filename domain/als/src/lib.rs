@@ -14,6 +14,7 @@ mod file_ref;
 mod limits;
 mod live_set;
 mod midi;
+pub mod midi_export;
 pub mod parameters;
 mod preset;
 mod racks;

@@ -33,12 +33,15 @@ pub struct Forms {
     pub keys: Vec<Counted>,
     /// In their usual order.
     pub sections: Vec<Section>,
+    /// Of a single project: every section in turn, with its length in bars.
+    pub order: Vec<(String, f64)>,
     pub roles: Vec<Presence>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Section {
     pub name: String,
+    /// The median of the projects' medians, and the shortest and longest of all.
     pub bars: Spread,
 }
 
@@ -118,15 +121,15 @@ pub fn answer(of: usize, is_one: bool, found: &[(&Project, Form)]) -> Result<For
             &format!("an Arrangement of {SHORTEST_BARS} bars or more"),
         )?;
     }
-    let mut sections: BTreeMap<&str, Vec<(f64, f64)>> = BTreeMap::new();
+    let mut sections: BTreeMap<&str, Vec<(f64, Spread)>> = BTreeMap::new();
     let mut roles: BTreeMap<&str, Vec<[f64; 3]>> = BTreeMap::new();
     for (_, form) in found {
-        for (index, (name, bars)) in form.sections.iter().enumerate() {
+        for (index, (name, _)) in form.sections.iter().enumerate() {
             if form.sections[..index].iter().all(|(earlier, _)| earlier != name) {
-                sections
-                    .entry(name)
-                    .or_default()
-                    .push((index as f64 / form.sections.len() as f64, *bars));
+                let every = form.sections.iter().filter(|(other, _)| other == name);
+                let place = index as f64 / form.sections.len() as f64;
+                let bars = Spread::of(every.map(|(_, bars)| *bars));
+                sections.entry(name).or_default().extend(bars.map(|bars| (place, bars)));
             }
         }
         for (role, spans) in form.roles.iter().filter(|(role, _)| role != Role::Unknown.word()) {
@@ -136,13 +139,13 @@ pub fn answer(of: usize, is_one: bool, found: &[(&Project, Form)]) -> Result<For
             roles.entry(role).or_default().extend(presence);
         }
     }
-    let section = |(name, seen): (&str, Vec<(f64, f64)>)| {
+    let section = |(name, seen): (&str, Vec<(f64, Spread)>)| {
         let place = Spread::of(seen.iter().map(|each| each.0))
             .filter(|place| is_one || place.projects > 1)?;
-        Some((
-            place.median,
-            Section { name: name.to_owned(), bars: Spread::of(seen.iter().map(|each| each.1))? },
-        ))
+        let all = Spread::of(seen.iter().flat_map(|(_, bars)| [bars.lowest, bars.highest]))?;
+        let usual = Spread::of(seen.iter().map(|(_, bars)| bars.median))?;
+        let bars = Spread { lowest: all.lowest, highest: all.highest, ..usual };
+        Some((place.median, Section { name: name.to_owned(), bars }))
     };
     let mut sections: Vec<(f64, Section)> = sections.into_iter().filter_map(section).collect();
     sections.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -165,6 +168,7 @@ pub fn answer(of: usize, is_one: bool, found: &[(&Project, Form)]) -> Result<For
         tempo: Spread::of(found.iter().filter_map(|(project, _)| project.newest().tempo)),
         keys: keys.into_iter().take(KEYS_SHOWN).collect(),
         sections: sections.into_iter().map(|(_, section)| section).collect(),
+        order: if let [(_, only)] = found { only.sections.clone() } else { Vec::new() },
         roles: roles.into_iter().filter_map(presence).collect(),
     })
 }

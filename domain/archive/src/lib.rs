@@ -9,6 +9,7 @@ mod filter;
 pub mod forms;
 mod names;
 pub mod palette;
+pub mod playing;
 mod project;
 mod survey;
 pub mod uses;

@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 use setwright_als::{Document, Fingerprint};
-use setwright_critic::{Role, castings};
+use setwright_critic::castings;
+use setwright_critic::music::{players, tonality};
+use setwright_music::pitch_class_name;
 use setwright_set::{Sample, Set, Track, TrackKind, property};
 
 use crate::chains::TrackChain;
 use crate::forms::Form;
 use crate::names::{MAIN, RETURN};
 use crate::palette::Voice;
+use crate::playing::Playing;
 use crate::uses::Use;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +24,7 @@ pub struct Survey {
     pub palette: Vec<Voice>,
     pub form: Option<Form>,
     pub samples: Vec<SampleUse>,
+    pub playing: Playing,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,8 +37,10 @@ impl Survey {
     pub fn of(document: &Document) -> Survey {
         let set = &document.set;
         let roles = roles(set);
+        let players = players(set);
+        let tonality = tonality(set, &players);
         let mut chains: Vec<(&str, Vec<TrackChain>)> = Vec::new();
-        for (track, role) in roles.iter().filter(|(_, role)| *role != Role::Unknown.word()) {
+        for (track, role) in &roles {
             let chain = TrackChain::of(set, track);
             match chains.iter_mut().find(|(known, _)| known == role) {
                 Some((_, known)) => known.extend(chain),
@@ -47,7 +53,14 @@ impl Survey {
         };
         Survey {
             tempo: set.props.number(property::TEMPO),
-            key: key(set),
+            key: tonality.as_ref().map(|found| {
+                format!(
+                    "{} {}",
+                    pitch_class_name(found.scale.root),
+                    found.scale.name.to_lowercase()
+                )
+            }),
+            playing: Playing::of(set, &players, tonality.map(|found| found.scale)),
             uses: Use::all_in(set),
             chains,
             palette: roles.iter().flat_map(|(track, role)| Voice::all_on(track, role)).collect(),
@@ -73,11 +86,4 @@ fn roles(set: &Set) -> Vec<(&Track, &'static str)> {
         .map(|(track, casting)| (track, casting.role.word()))
         .chain(buses)
         .collect()
-}
-
-/// The scale setting, unless that is Live's untouched default, which says nothing.
-fn key(set: &Set) -> Option<String> {
-    let root = property::ROOT.unit.format(set.props.get(property::ROOT)?);
-    Some(format!("{root} {}", set.props.text(property::SCALE_NAME)?.to_lowercase()))
-        .filter(|key| key != "C major")
 }

@@ -15,9 +15,15 @@ pub enum Kind {
     MissingSample,
     SilentTrack,
     Structure,
+    Clash,
+    OutOfKey,
+    VoiceLeading,
 }
 
 impl Kind {
+    /// Matters of taste, which are looked for only when asked.
+    pub const OF_HARMONY: [Kind; 3] = [Kind::Clash, Kind::OutOfKey, Kind::VoiceLeading];
+
     pub const ALL: [Kind; 8] = [
         Kind::TrackGap,
         Kind::RoleGap,
@@ -39,6 +45,9 @@ impl Kind {
             Kind::MissingSample => "missing_sample",
             Kind::SilentTrack => "silent_track",
             Kind::Structure => "structure",
+            Kind::Clash => "clash",
+            Kind::OutOfKey => "out_of_key",
+            Kind::VoiceLeading => "voice_leading",
         }
     }
 }
@@ -122,12 +131,12 @@ pub(crate) fn set_to(target: String, name: &str, value: &str) -> Request {
 }
 
 /// `1 clip`, `3 clips`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// `a, b and 3 more`.
-pub(crate) fn listed(names: &[String], shown: usize) -> String {
+pub fn listed(names: &[String], shown: usize) -> String {
     match names.split_at_checked(shown) {
         Some((first, rest)) if !rest.is_empty() => {
             format!("{} and {} more", first.join(", "), rest.len())

@@ -24,6 +24,7 @@ const MOST: f64 = 0.75;
 /// Locators with these words mark sections where parts are expected to drop out.
 const QUIET_SECTIONS: &[&str] = &[
     "break",
+    "bridge",
     "breakdown",
     "interlude",
     "pause",
@@ -83,6 +84,11 @@ fn track_gap(song: &Song, part: &Part) -> Option<Finding> {
         .clone()
         .or_else(|| shared_rest(song, &[part], gap))
         .or_else(|| (!part.is_on()).then(|| "the track is off anyway".to_owned()))
+        .or_else(|| {
+            (is_between_locators(song, gap)
+                && (!part.casting.role.is_backing() || is_covered(song, part, gap)))
+            .then(|| "it leaves and returns with the sections".to_owned())
+        })
         .or_else(|| is_occasional.then(|| "an occasional part".to_owned()))
         .or_else(|| {
             part.casting.role.is_occasional().then(|| "usual for voice or effects".to_owned())
@@ -279,6 +285,15 @@ fn is_covered(song: &Song, part: &Part, gap: Span) -> bool {
     let others =
         song.parts.iter().filter(|other| other.casting.role == part.casting.role && other.is_on());
     Coverage::new(others.flat_map(|other| other.coverage.spans())).share_of(gap) >= MOST
+}
+
+/// A part may stop up to a bar early, for a breath.
+fn is_between_locators(song: &Song, gap: Span) -> bool {
+    let has_one = |from: Beats, to: Beats| {
+        song.set.locators.iter().any(|each| !each.time.before(from) && !to.before(each.time))
+    };
+    has_one(gap.start, gap.start + song.meters.meter_at(gap.start).bar())
+        && has_one(gap.end, gap.end)
 }
 
 /// `14 bars (bars 9-22)`.

@@ -7,8 +7,10 @@ mod coverage;
 mod fill;
 mod finding;
 mod gaps;
+mod harmony;
 mod length;
 pub mod moves;
+pub mod music;
 mod part;
 mod role;
 mod samples;
@@ -21,9 +23,9 @@ use std::collections::BTreeSet;
 
 use setwright_set::{Id, Sample, Set, Track};
 
-pub use finding::{Finding, Kind};
-use finding::{counted, listed};
+pub use finding::{Finding, Kind, counted, listed};
 pub use gaps::track_gaps;
+pub use harmony::audit_harmony;
 use part::Song;
 pub use role::{Casting, Role, castings, role_in};
 pub use silence::gates;

@@ -25,7 +25,7 @@ impl ParseError {
     }
 
     /// A complaint about `text`, which the message opens with.
-    pub(crate) fn about(text: &str, complaint: impl Display) -> ParseError {
+    pub fn about(text: &str, complaint: impl Display) -> ParseError {
         ParseError::new(format!("{} {complaint}", crate::quote(text)))
     }
 

@@ -36,6 +36,18 @@ impl Meter {
         Beats(self.beat().0 * if is_compound { 3.0 } else { 1.0 })
     }
 
+    /// The sixteenths in each felt beat of a bar: 7/8 is 2 + 2 + 3 eighths.
+    pub fn groups(self) -> Vec<usize> {
+        let sixteenths = |beats: Beats| (beats.0 * 4.0).round() as usize;
+        let (bar, pulse) = (sixteenths(self.bar()), sixteenths(self.pulse()).max(4));
+        let mut groups = vec![pulse; bar / pulse];
+        match groups.last_mut() {
+            Some(last) => *last += bar % pulse,
+            None => groups.push(bar),
+        }
+        groups
+    }
+
     pub fn parse(text: &str) -> Result<Meter, ParseError> {
         squeeze(text)
             .split_once('/')

@@ -1,7 +1,7 @@
 //! How two versions of a set differ: two files, or a file and the open set.
 
 use setwright_set::units::Quantity;
-use setwright_set::{Device, Field, Id, ObjectKind, Set, property};
+use setwright_set::{Device, Field, Id, ObjectKind, Set, Track, property};
 
 use crate::align::aligned;
 use crate::{Aspect, Difference, Line, differences};
@@ -49,8 +49,26 @@ pub fn compare(before: &Set, after: &Set) -> Vec<Line> {
         before,
         after: now,
     };
+    let [was, is] = [&before, &after].map(meter_changes);
+    if !is_mixed && was != is {
+        lines.push(line(&Id::song(), "meter changes", was, is));
+    }
+    for track in &after.tracks {
+        let is_frozen = |track: &Track| track.props.flag(property::FROZEN);
+        let states = before.track(&track.id).and_then(is_frozen).zip(is_frozen(track));
+        if let Some((was, is)) = states.filter(|(was, is)| was != is) {
+            let [was, is] = [was, is].map(|is_on| if is_on { "on" } else { "off" }.to_owned());
+            lines.push(line(&track.id, "frozen", was, is));
+        }
+    }
     for (_, device) in after.devices() {
         let Some(old) = before.device(&device.id) else { continue };
+        if !is_mixed && old.sidechain != device.sidechain {
+            let [was, is] = [(&before, old), (&after, device)].map(|(set, device)| {
+                device.sidechain.as_ref().map_or("none".to_owned(), |id| set.address(id))
+            });
+            lines.push(line(&device.id, "side chain", was, is));
+        }
         let changed = changed_parameters(old, device, is_mixed);
         lines.extend(changed.map(|(name, was, is)| line(&device.id, name, was, is)));
         let names = |device: &Device| {
@@ -78,6 +96,16 @@ pub fn compare(before: &Set, after: &Set) -> Vec<Line> {
     lines
 }
 
+fn meter_changes(set: &Set) -> String {
+    let meters = set.meter_map();
+    let changes = set.meter_changes.iter();
+    let changes =
+        changes.map(|(time, meter)| format!("{meter} at {}", meters.format_position(*time)));
+    Some(changes.collect::<Vec<_>>().join(", "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or("none".to_owned())
+}
+
 /// By name and by label, since a file and Live keep other numbers in another order.
 fn changed_parameters<'a>(
     old: &'a Device,
@@ -102,11 +130,32 @@ fn changed_parameters<'a>(
                         [&earlier.name, &parameter.name].contains(&&name.to_owned())
                     })
                     && !shows_alike(&was, &is)
+                    && !rounds_to(&was, &is)
             }
             false => was != is,
         };
         is_changed.then_some((parameter.name.as_str(), was, is))
     })
+}
+
+/// Whether a file's value can be the one behind Live's label, which may have few digits, and may
+/// give a percentage as a fraction.
+fn rounds_to(saved: &str, shown: &str) -> bool {
+    let unit =
+        shown.trim_start_matches(|letter: char| letter.is_ascii_digit() || "+-.".contains(letter));
+    let decimals =
+        shown[..shown.len() - unit.len()].split_once('.').map_or(0, |(_, part)| part.len());
+    let [Some(saved), Some(shown), Some(one)] =
+        [saved, shown, &format!("1{unit}")].map(Quantity::parse)
+    else {
+        return false;
+    };
+    let number = match (saved.unit, shown.unit) {
+        ("%", "") => saved.number / 100.0,
+        (a, b) if a == b => saved.number,
+        _ => return false,
+    };
+    (number - shown.number).abs() <= 0.5 * one.number.abs() / 10_f64.powi(decimals as i32)
 }
 
 /// Allowing for Live showing three digits where a file has more.
@@ -126,4 +175,21 @@ pub fn shows_alike(a: &str, b: &str) -> bool {
     };
     setwright_music::squeeze(a) == setwright_music::squeeze(b)
         || Quantity::parse(a).zip(Quantity::parse(b)).is_some_and(is_near)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_with_fewer_digits_or_as_a_fraction_is_no_difference() {
+        for (saved, shown) in [("13.79 %", "0.14"), ("0.246 ms", "0 ms"), ("1.353 kHz", "1.4 kHz")]
+        {
+            assert!(rounds_to(saved, shown), "{saved}");
+        }
+        for (saved, shown) in [("13.79 %", "0.15"), ("0.6 ms", "0 ms"), (".3", "1"), ("Off", "On")]
+        {
+            assert!(!rounds_to(saved, shown), "{saved}");
+        }
+    }
 }

@@ -29,6 +29,11 @@ pub struct Plan {
     /// For a saved set, the XML of each device that comes from elsewhere.
     #[serde(default)]
     pub written: Vec<(Id, String)>,
+    #[serde(default)]
+    pub evidence: Vec<crate::Evidence>,
+    /// Once it is applied, tracks that follow the Session go back to the Arrangement.
+    #[serde(default)]
+    pub resumes_arrangement: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

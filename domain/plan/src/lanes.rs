@@ -27,12 +27,24 @@ pub(crate) fn differences(before: &Set, after: &Set) -> Vec<Difference> {
     let differing = lanes.into_iter().filter_map(|((owner, name), [old, new])| {
         let span = changed_span(old, new)?;
         let object = after.object(owner)?;
+        let mut texts = [described(before, old, span), described(after, new, span)];
+        let mut bars = after.meter_map().format_range(span);
+        if let Some((old, new)) = old.zip(new) {
+            if texts[0] == texts[1] {
+                let same = old.points.iter().zip(&new.points).take_while(is_same).count();
+                texts = [described_point(before, old, same), described_point(after, new, same)];
+            }
+            let ends = old.points.last().zip(new.points.last());
+            bars.extend(ends.is_some_and(|(a, b)| !is_level(a, b)).then_some(" and after"));
+        }
+        let [was, mut is] = texts;
+        is.extend((was == is).then_some(", moved by less than this shows"));
         let line = Line {
             target: after.address(owner),
             id: owner.to_string(),
-            name: format!("automation of {name} in {}", after.meter_map().format_range(span)),
-            before: described(before, old, span),
-            after: described(after, new, span),
+            name: format!("automation of {name} in {bars}"),
+            before: was,
+            after: is,
         };
         Some(Difference { object, aspect: Aspect::Envelopes, line })
     });
@@ -42,9 +54,6 @@ pub(crate) fn differences(before: &Set, after: &Set) -> Vec<Difference> {
 /// From the first point that differs to the last.
 fn changed_span(old: Option<&Envelope>, new: Option<&Envelope>) -> Option<Span> {
     let [old, new] = [old, new].map(|lane| lane.map_or(&[][..], |lane| &lane.points));
-    let is_same = |(a, b): &(&Point, &Point)| {
-        a.0.same(b.0) && (a.1 - b.1).abs() <= 1e-5 * a.1.abs().max(1.0) && a.2 == b.2
-    };
     let head = old.iter().zip(new).take_while(is_same).count();
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(is_same).count();
     let times = [old, new]
@@ -52,8 +61,31 @@ fn changed_span(old: Option<&Envelope>, new: Option<&Envelope>) -> Option<Span> 
         .flat_map(|points| &points[head..points.len() - tail])
         .map(|point| point.0);
     let end = times.clone().reduce(Beats::max)?.max(Beats::ZERO);
-    let start = times.filter(|time| time.0 >= 0.0).fold(end, Beats::min);
+    // A lane's first value holds from the start of the song.
+    let has_new_start = old.first().zip(new.first()).is_some_and(|(a, b)| !is_level(a, b));
+    let first = times.filter(|time| time.0 >= 0.0).fold(end, Beats::min);
+    let start = if has_new_start { Beats::ZERO } else { first };
     Some(Span::new(start, if start.before(end) { end } else { start + Beats(1.0) }))
+}
+
+fn is_same((a, b): &(&Point, &Point)) -> bool {
+    a.0.same(b.0) && is_level(a, b) && a.2 == b.2
+}
+
+fn is_level(a: &Point, b: &Point) -> bool {
+    (a.1 - b.1).abs() <= 1e-5 * a.1.abs().max(1.0)
+}
+
+fn described_point(set: &Set, lane: &Envelope, index: usize) -> String {
+    let Some(Point(time, value, handles)) = lane.points.get(index) else {
+        return "no more points".to_owned();
+    };
+    let shape = handles.map_or("straight".to_owned(), |handles| {
+        let handles = handles.map(|handle| setwright_music::trimmed_decimal(handle, 2));
+        format!("curved (handles {})", handles.join(", "))
+    });
+    let position = set.meter_map().format_position(time.max(Beats::ZERO));
+    format!("{} at {position}, then {shape}", label(set, lane, *value))
 }
 
 fn described(set: &Set, lane: Option<&Envelope>, span: Span) -> String {

@@ -12,6 +12,7 @@ mod difference;
 mod draft;
 mod edit;
 mod effects;
+mod evidence;
 mod health;
 mod lanes;
 mod notes;
@@ -30,11 +31,12 @@ pub use claims::{Claim, Claims};
 pub use compare::{compare, shows_alike};
 pub use compile::{
     Automatable, AutomationReading, COMPOUNDS, Context, RECIPE_NAMES, SELECTED_NOTES, automatable,
-    compile, pads, read_automation,
+    compile, compile_unnumbered, pads, read_automation,
 };
 pub use difference::{Aspect, Difference, differences};
 pub use edit::{Edit, Origin, Plan, lane_probe, scratch_id, stair};
 pub use effects::effects;
+pub use evidence::Evidence;
 pub use health::ailments;
 pub use notes::NoteChange;
 pub use obstacles::Conflict;

@@ -22,6 +22,8 @@ pub struct Receipt {
     pub conflicts: Vec<Conflict>,
     pub at_risk: Vec<Risk>,
     pub remarks: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub evidence: Vec<crate::Evidence>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub data_source: Option<String>,
 }
@@ -77,6 +79,7 @@ impl Receipt {
             conflicts: Vec::new(),
             at_risk: Vec::new(),
             remarks: Vec::new(),
+            evidence: Vec::new(),
             data_source: None,
         }
     }

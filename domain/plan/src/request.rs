@@ -1,9 +1,9 @@
 //! What a caller asks for, in their own words. Nothing here has met the Set yet.
 
 use serde::Serialize;
-use setwright_music::Beats;
 use setwright_music::reshape::Options;
-use setwright_set::{Id, Loadable, Sample, Scope, Sound, Value};
+use setwright_music::{Beats, Note};
+use setwright_set::{Id, Loadable, Sample, Scope, Set, Sound, Value};
 
 use crate::Argument;
 
@@ -58,6 +58,21 @@ pub enum Request {
         action: Transport,
         target: Option<String>,
     },
+    /// A new MIDI clip that loops over `cycle`, and on the timeline lasts for `length`.
+    Clip {
+        at: String,
+        name: String,
+        notes: Vec<Note>,
+        cycle: Beats,
+        length: Beats,
+    },
+    /// A MIDI file, as it was read.
+    Score {
+        target: String,
+        name: String,
+        score: Box<Set>,
+        warnings: Vec<String>,
+    },
     /// Raises or lowers a track by so many dB, with any automation of its fader.
     Trim {
         track: Id,
@@ -74,6 +89,9 @@ pub enum Request {
     },
     /// Something to tell the caller along with the plan.
     Remark(String),
+    Evidence(crate::Evidence),
+    /// So that what the plan puts on the timeline is heard.
+    BackToArrangement,
     /// Any member of Live's API, by its path from the target.
     SetMember {
         target: String,
@@ -152,12 +170,15 @@ impl Request {
             } => scope.add_everything(),
             Request::Set { target, name, .. } => scope.expect_value(target, name),
             Request::Import { at, .. } => scope.expect(at, false),
+            Request::Clip { at, .. } | Request::Score { target: at, .. } => scope.expect(at, true),
             Request::Load { target, .. } => scope.expect(&format!("{target}/device 1"), false),
             Request::Draw(drawing) => scope.expect(&drawing.target, true),
             Request::Transport { action: Transport::Tap, .. }
             | Request::Trim { .. }
             | Request::Nudge { .. }
             | Request::Relink { .. }
+            | Request::Evidence(_)
+            | Request::BackToArrangement
             | Request::Remark(_) => {}
 
             Request::Copy { from, to, .. } => {

@@ -2,11 +2,13 @@
 
 use setwright_actors::analyzer::{Between, Heard, MaskingMap, Measured, Referenced};
 use setwright_actors::takes::BarTime;
+use setwright_dsp::bands::THIRD_CENTRES_HZ;
+use setwright_dsp::mix::Masking;
 use setwright_dsp::reference::{ThirdDifference, Topic};
 use setwright_dsp::{FrequencyRange, Measurement};
 use setwright_picture::{Area, Axis, Chart, Ink, Picture, Series, Shape};
 
-use super::text::{SHORT_S, tenths};
+use super::text::{FINDINGS_SHOWN, SHORT_S, tenths};
 
 const SPECTRUM_DEPTH_DB: f64 = 50.0;
 const LOUDNESS_DEPTH_LU: f64 = 30.0;
@@ -117,29 +119,32 @@ fn loudness(Measured { measurement: of, reference, .. }: &Measured, bars: &[BarT
     Chart { title: "Loudness".to_owned(), x, y, series }
 }
 
-fn masking(Between { maps, build_ups, .. }: &Between, bars: &[BarTime]) -> Option<Chart> {
+fn masking(Between { maps, masking, build_ups, .. }: &Between, bars: &[BarTime]) -> Option<Chart> {
     let mut series = Vec::new();
     for (place, (map, ink)) in maps.iter().zip([Ink::Red, Ink::Blue, Ink::Green]).enumerate() {
         let mut cells = Vec::new();
         for (index, (bar, thirds)) in bars.iter().zip(&map.covered).enumerate() {
-            for (third, covered) in
-                thirds.iter().enumerate().filter(|(_, covered)| **covered >= FAINTEST)
-            {
-                // Pairs that meet in one cell share it, so that none hides another.
-                let shows = |map: &&MaskingMap| map.covered[index][third] >= FAINTEST;
+            for (third, covered) in thirds.iter().enumerate() {
+                let shows = |map: &&MaskingMap| {
+                    map.covered[index][third] >= FAINTEST
+                        && is_named(masking, map, bar.number, third)
+                };
+                if !shows(&map) {
+                    continue;
+                }
+                // Pairs that meet in one cell share it in stripes. Side by side they would read as beats.
                 let (before, all) =
                     (maps[..place].iter().filter(shows).count(), maps.iter().filter(shows).count());
-                let x =
-                    [before, before + 1].map(|edge| bar.number as f64 + edge as f64 / all as f64);
-                let range = FrequencyRange::of_thirds(&(third..=third));
-                cells.push((Area { x, y: [range.low_hz, range.high_hz] }, covered * 0.9));
+                let FrequencyRange { low_hz, high_hz } =
+                    FrequencyRange::of_thirds(&(third..=third));
+                let y = [before, before + 1]
+                    .map(|edge| low_hz * (high_hz / low_hz).powf(edge as f64 / all as f64));
+                let x = [bar.number as f64, bar.number as f64 + 1.0];
+                cells.push((Area { x, y }, covered * 0.9));
             }
         }
-        series.push(Series::new(
-            format!("{} masks {}", map.masker, map.masked),
-            ink,
-            Shape::Cells(cells),
-        ));
+        let label = format!("{} masks {}", map.masker, map.masked);
+        series.extend((!cells.is_empty()).then(|| Series::new(label, ink, Shape::Cells(cells))));
     }
     for (found, ink) in build_ups.iter().zip([Ink::Black, Ink::Purple]) {
         let y = [found.range.low_hz, found.range.high_hz];
@@ -156,6 +161,15 @@ fn masking(Between { maps, build_ups, .. }: &Between, bars: &[BarTime]) -> Optio
     Some(Chart { title, x, y: Axis::frequency(), series })
 }
 
+/// The picture shows no more than the text tells.
+fn is_named(masking: &[Masking], map: &MaskingMap, bar: i64, third: usize) -> bool {
+    masking.iter().take(FINDINGS_SHOWN).any(|found| {
+        (&found.masker, &found.masked) == (&map.masker, &map.masked)
+            && found.range.contains(THIRD_CENTRES_HZ[third])
+            && found.bars.iter().any(|span| (span.first..=span.last).contains(&bar))
+    })
+}
+
 fn bar_axis(bars: &[BarTime]) -> Option<Axis> {
     Some(Axis::bars(bars.first()?.number as f64, bars.last()?.number as f64))
 }
@@ -164,4 +178,46 @@ fn bar_axis(bars: &[BarTime]) -> Option<Axis> {
 fn levels(label: &str, values: impl Iterator<Item = f64>, depth: f64) -> Axis {
     let top = ((values.reduce(f64::max).unwrap_or(0.0) + 1.0) / 5.0).ceil() * 5.0;
     Axis::linear(label, top - depth, top)
+}
+
+#[cfg(test)]
+mod tests {
+    use setwright_dsp::mix::BarSpan;
+
+    use super::*;
+
+    #[test]
+    fn the_masking_map_fills_whole_bars_and_only_those_that_are_named() {
+        let found = |masker: &str| Masking {
+            masker: masker.to_owned(),
+            masked: "Vox".to_owned(),
+            masker_index: 0,
+            masked_index: 0,
+            range: FrequencyRange::of_thirds(&(10..=11)),
+            bars: vec![BarSpan { first: 2, last: 2 }],
+            covered: 0.9,
+            margin_db: 6.0,
+            is_mutual: false,
+        };
+        let map = |masker: &str| MaskingMap {
+            masker: masker.to_owned(),
+            masked: "Vox".to_owned(),
+            covered: vec![vec![0.9; 31]; 3],
+        };
+        let between = Between {
+            tracks: Vec::new(),
+            shares: Vec::new(),
+            masking: ["Pad", "Keys"].map(found).into(),
+            build_ups: Vec::new(),
+            can_show_swells: false,
+            maps: ["Pad", "Keys"].map(map).into(),
+        };
+        let bars = [1, 2, 3].map(|number| BarTime { number, start_s: 0.0, end_s: 1.0 });
+        let spans = |series: &Series| match &series.shape {
+            Shape::Cells(cells) => cells.iter().map(|(area, _)| area.x).collect(),
+            _ => Vec::new(),
+        };
+        let drawn: Vec<_> = masking(&between, &bars).unwrap().series.iter().map(spans).collect();
+        assert_eq!(drawn, [[[2.0, 3.0]; 2]; 2]);
+    }
 }

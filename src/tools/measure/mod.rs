@@ -6,25 +6,25 @@ pub(super) mod text;
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use setwright_actors::Edge;
 use setwright_actors::analyzer::{
     Analysis, Bench, CheckReference, Length, Measure, Measured, is_url,
 };
+use setwright_actors::{Edge, saved};
 use setwright_music::{quote, squeeze};
 use setwright_picture::Picture;
 use setwright_set::{Code, Refusal};
 
 use super::writes::given;
-use super::{Access, Answer, Arguments, Context};
+use super::{Access, Answer, Arguments, Context, midi};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MeasureAudio {
-    /// An audio file's full path, or a URL for the producer's yt-dlp.
+    /// An audio or MIDI file's full path, or a URL for the producer's yt-dlp.
     file: Option<String>,
     /// An id from listen, as "t3.1".
     take: Option<String>,
@@ -50,6 +50,10 @@ impl Arguments for MeasureAudio {
         let (passages, set_file) = (given(&self.passages), given(&self.set_file));
         match (given(&self.file), given(&self.take), given(&self.folder)) {
             (Some(source), None, None) | (None, Some(source), None) if set_file.is_none() => {
+                let file = PathBuf::from(&source);
+                if edge.input(json!({"is MIDI": source}), move || midi::is_one(&file)).await {
+                    return midi::measured(&source, &saved::read(edge, &source).await?.set);
+                }
                 let passages = passages.as_deref().map(length).transpose()?;
                 let mut answer =
                     answer(edge.analyze(Measure { source, reference, passages }).await?);
@@ -90,6 +94,9 @@ pub fn measure_file(
         std::path::absolute(path).map_or(path.to_owned(), |full| full.display().to_string())
     };
     let source = if is_url(file) { file.to_owned() } else { full(file) };
+    if midi::is_one(Path::new(&source)) {
+        return midi::measured(&source, &saved::load(Path::new(&source))?.set);
+    }
     let reference =
         reference.map(|text| if Path::new(text).is_file() { full(text) } else { text.to_owned() });
     let mut answer =

@@ -5,6 +5,7 @@ use setwright_actors::Edge;
 use setwright_actors::analyzer::{CheckStems, CheckedStems, PlannedStem};
 use setwright_actors::live_bridge::Live;
 use setwright_dsp::stems::StemReport;
+use setwright_music::{Beats, Span};
 use setwright_set::{DeviceKind, Refusal, Routing, Scope, Set, Track, TrackKind, property};
 
 use super::text::{first, format, listed, tenths};
@@ -23,7 +24,7 @@ pub async fn plan(edge: &Edge, set_file: Option<String>) -> Result<Answer, Refus
         format!("Nothing is written. {HOW}."),
     ];
     let end = set.arrangement_end();
-    let whole = setwright_music::Span { start: setwright_music::Beats::ZERO, end };
+    let whole = Span { start: Beats::ZERO, end };
     let range = (end.0 > 0.0).then(|| set.meter_map().format_range(whole));
     lines.push(match &range {
         Some(range) => {
@@ -56,8 +57,10 @@ pub async fn check(
         set => set,
     };
     let planned = set.as_ref().map_or(Vec::new(), |(set, _)| planned(set));
+    let length = set.as_ref().ok().map(|(set, _)| arrangement_s(set));
+    let arrangement_s = length.and_then(Result::ok);
     let CheckedStems { report, is_against_set } =
-        edge.analyze(CheckStems { folder: folder.into(), mix, planned }).await?;
+        edge.analyze(CheckStems { folder: folder.into(), mix, planned, arrangement_s }).await?;
     let is_ok = report.is_ok();
     let mut lines = vec![format!("stems={} ok={is_ok} data_source=file", report.stems.len())];
     lines.push(match &set {
@@ -69,6 +72,9 @@ pub async fn check(
         }
         Err(refusal) => format!("not checked: missing stems, as {refusal}. Give `set_file`"),
     });
+    if let Some(Err(why)) = length.filter(|_| is_against_set) {
+        lines.push(format!("not checked: the length against the Arrangement, as {why}"));
+    }
     if !report.missing.is_empty() {
         lines.push(format!("missing: {}", listed(report.missing.iter().cloned())));
     }
@@ -112,6 +118,25 @@ async fn read(edge: &Edge, set_file: Option<&str>) -> Result<(Set, &'static str)
     Ok((saved.set, "file"))
 }
 
+/// From the first clip that sounds to the end of the last, or why that is not known.
+fn arrangement_s(set: &Set) -> Result<f64, &'static str> {
+    let spans = set
+        .clips()
+        .filter(|(track, clip)| !is_muted(set, track) && !clip.props.is(property::CLIP_MUTE))
+        .filter_map(|(_, clip)| clip.span());
+    let whole = spans.reduce(|a, b| Span::new(a.start.min(b.start), a.end.max(b.end)));
+    let whole = whole.ok_or("it is empty")?;
+    if !set.is_saved() && set.props.number(property::TEMPO_AUTOMATION) > Some(0.0) {
+        return Err("the tempo is automated. Give `set_file`");
+    }
+    let ends = set.seconds_at(whole.start).zip(set.seconds_at(whole.end));
+    ends.map(|(start_s, end_s)| end_s - start_s).ok_or("the tempo is not known")
+}
+
+fn is_muted(set: &Set, track: &Track) -> bool {
+    [track].into_iter().chain(set.groups_above(track)).any(|each| each.props.is(property::MUTE))
+}
+
 /// Live renders every track that has audio: groups and returns too, but no bare MIDI track.
 fn planned(set: &Set) -> Vec<PlannedStem> {
     let has_audio = |track: &&Track| {
@@ -152,14 +177,13 @@ fn fed_by<'a>(set: &'a Set, track: &Track) -> Option<&'a Track> {
 }
 
 fn silent_because(set: &Set, track: &Track) -> Option<&'static str> {
-    let is_muted = |track: &Track| track.props.is(property::MUTE);
     let is_fed = set.tracks.iter().any(|other| {
         fed_by(set, other).is_some_and(|next| next.id == track.id)
             || other.send_level(&track.id).is_some_and(|level| level > 0.0)
     });
     let has_clips = |track: &Track| track.timeline().next().is_some();
     match track.kind {
-        _ if is_muted(track) || set.groups_above(track).any(is_muted) => Some("it is muted"),
+        _ if is_muted(set, track) => Some("it is muted"),
         TrackKind::Return => (!is_fed).then_some("no send to it is up"),
         TrackKind::Group => (!set.members(&track.id).any(has_clips))
             .then_some("its tracks have no Arrangement clips"),

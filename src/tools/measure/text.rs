@@ -6,7 +6,7 @@ use setwright_dsp::musical::{Passage, Section};
 use setwright_dsp::{Band, Format, Measurement, Resonance, Stereo, Tags};
 use setwright_music::{quote, trimmed_decimal};
 
-const FINDINGS_SHOWN: usize = 5;
+pub const FINDINGS_SHOWN: usize = 5;
 const DIFFERENCES_SHOWN: usize = 12;
 const ITEMS_SHOWN: usize = 32;
 /// Under this, a sound is a hit or a fragment: it has no resonances or pauses worth a word.
@@ -65,13 +65,15 @@ fn headline(Measured { measurement: of, heard, data_source, .. }: &Measured) -> 
 }
 
 fn subject(Measured { name, measurement: of, heard, .. }: &Measured) -> String {
-    let Some(Heard { range, tempo, gain_db, .. }) = heard else {
+    let Some(Heard { range, tempo, left_out, .. }) = heard else {
         return format!("{name}: {}", format(&of.format));
     };
-    let tempo = tempo.map_or(String::new(), |bpm| format!(" at {} BPM", trimmed_decimal(bpm, 2)));
-    let fader = match gain_db {
-        None => "muted, so measured before its fader",
-        Some(_) => "after its fader",
+    let tempo = tempo.map_or(" at an automated tempo".to_owned(), |bpm| {
+        format!(" at {} BPM", trimmed_decimal(bpm, 2))
+    });
+    let fader = match left_out {
+        Some(why) => format!("after its own fader only ({why})"),
+        None => "after its fader".to_owned(),
     };
     format!("{name}: {range}{tempo}, {fader}")
 }
@@ -94,7 +96,9 @@ fn faults(of: &Measurement) -> Vec<String> {
         )
     });
     let offset = of.dc_offset.iter().map(|offset| offset.abs()).fold(0.0, f64::max);
-    let offset = (offset > NOTABLE_DC && of.duration_s >= SHORT_S)
+    // A hit's first half wave does not average out, but is nowhere near half of its power.
+    let is_most = of.rms_dbfs.is_some_and(|rms| 20.0 * offset.log10() > rms - 3.0);
+    let offset = (offset > NOTABLE_DC && (of.duration_s >= SHORT_S || is_most))
         .then(|| format!("DC offset: {:.0} dBFS", 20.0 * offset.log10()));
     clipping.into_iter().chain(offset).collect()
 }
@@ -112,12 +116,16 @@ fn reference(Referenced { name, count, comparison, .. }: &Referenced) -> Vec<Str
     [vec![line], first(differences, DIFFERENCES_SHOWN)].concat()
 }
 
-fn between(Between { tracks, shares, masking, build_ups, .. }: &Between) -> Vec<String> {
-    let level = |track: &TrackLevel| match (track.integrated_lufs, track.sample_peak_dbfs) {
-        _ if track.is_muted => format!("{} muted", track.target),
-        (Some(lufs), Some(peak)) => format!("{} {lufs:.1}/{peak:.1}", track.target),
-        (None, Some(peak)) => format!("{} -/{peak:.1}", track.target),
-        (_, None) => format!("{} silent", track.target),
+fn between(found: &Between) -> Vec<String> {
+    let Between { tracks, shares, masking, build_ups, can_show_swells, .. } = found;
+    let level = |track: &TrackLevel| {
+        let level = match (&track.left_out, track.integrated_lufs, track.sample_peak_dbfs) {
+            (Some(why), ..) => format!("left out ({why})"),
+            (_, Some(lufs), Some(peak)) => format!("{lufs:.1}/{peak:.1}"),
+            (_, None, Some(peak)) => format!("-/{peak:.1}"),
+            (.., None) => "silent".to_owned(),
+        };
+        format!("{} {level}", track.target)
     };
     let mut lines =
         first(build_ups.iter().map(|found| format!("build-up: {found}")), FINDINGS_SHOWN);
@@ -125,6 +133,9 @@ fn between(Between { tracks, shares, masking, build_ups, .. }: &Between) -> Vec<
     let sounding = tracks.iter().filter(|track| track.sample_peak_dbfs.is_some()).count();
     if lines.is_empty() && sounding > 1 {
         lines.push(format!("no masking or build-up among the {sounding} tracks heard"));
+    }
+    if !can_show_swells && sounding > 1 {
+        lines.push("too few whole bars to tell whether a range swells; that takes 4".to_owned());
     }
     lines.push(format!(
         "tracks after their faders (LUFS/peak dBFS): {}",

@@ -67,6 +67,7 @@ impl Task {
         let task = match &write.source {
             Source::Steps(steps) => return Ok(fresh(Work::Steps(steps.clone()), &write.tool)),
             Source::Move(chore) => return Ok(fresh(Work::Move(chore.clone()), &chore.name)),
+            Source::Compose(order) => return Ok(fresh(Work::Compose(order.clone()), &write.tool)),
             Source::Revert(numbers) => Task::reverting(edge, &write.tool, numbers).await?,
             Source::Plan(number) => match unused_plan(edge, *number).await?.prepared {
                 Prepared { file: None, .. } => None,

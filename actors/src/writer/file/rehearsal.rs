@@ -8,7 +8,9 @@ use setwright_als::edit::{Source, Splice};
 use setwright_critic::moves::{BUSS_CLASSES, Move};
 use setwright_journal::{FileNotes, FileWrite};
 use setwright_plan::saved::{Spliced, answering, splice, take_back};
-use setwright_plan::{Means, OutcomeKind, Plan, Receipt, Request, Supplies, compile};
+use setwright_plan::{
+    Means, OutcomeKind, Plan, Receipt, Request, Supplies, compile, compile_unnumbered,
+};
 use setwright_set::{Id, Refusal, SampleBase, Version};
 
 use super::disk::{self, Draft, digest};
@@ -20,6 +22,7 @@ use crate::writer::prepare::stale_plan;
 pub enum Work {
     Steps(Vec<Vec<Request>>),
     Move(Move),
+    Compose(Box<setwright_compose::Order>),
     Plan(Plan),
     /// Newest first.
     Revert(Vec<Vec<Splice>>),
@@ -92,6 +95,7 @@ impl Rehearsal {
             edits: lines,
             conflicts,
             remarks: plan.remarks.clone(),
+            evidence: plan.evidence.clone(),
             ..Receipt::new(OutcomeKind::Previewed, "nothing was written")
         };
         let means = Means { version: Version::NEWEST_API, supplies: Supplies::default() };
@@ -129,10 +133,14 @@ impl Rehearsal {
 
     fn route(&self, bytes: Vec<u8>, named_digest: &str) -> Result<Route, Refusal> {
         let (source, notes) = (self.destination.path.clone(), self.notes.clone());
-        if self.destination.overwrite || notes.is_copy || matches!(self.work, Work::Revert(_)) {
-            return Ok(Route { target: source.clone(), source, bytes, notes, remark: None });
-        }
         let earlier = notes.copy.as_ref().filter(|(copy, _)| Path::new(copy).is_file());
+        let is_revert = matches!(self.work, Work::Revert(_));
+        if self.destination.overwrite || notes.is_copy || is_revert {
+            let remark = earlier.filter(|_| !is_revert).map(|(copy, _)| {
+                format!("edits that went into {copy} are only there, and not in this set; read_set with `compare` lists them")
+            });
+            return Ok(Route { target: source.clone(), source, bytes, notes, remark });
+        }
         let remark = match earlier {
             Some((copy, then)) if then == named_digest => {
                 let remark = Some("this goes into the copy, on top of the earlier edits; read them with that file as `set_file`".to_owned());
@@ -172,6 +180,9 @@ impl Rehearsal {
         let plan = match &self.work {
             Work::Steps(steps) => compiled(steps.clone())?,
             Work::Move(chore) => compiled(vec![answering(set, |_| chore.requests(set, None))?])?,
+            Work::Compose(order) => {
+                answering(set, |context| compile_unnumbered(&order.steps(context)?, context))?
+            }
             Work::Plan(plan) => plan.clone(),
             Work::Revert(changes) => {
                 return Ok((Plan::default(), take_back(source, changes, claims)?));

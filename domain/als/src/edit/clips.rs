@@ -61,8 +61,10 @@ impl Editor<'_> {
             Some(original) => self.element(original)?,
             None if clip.kind == ClipKind::Midi => self.any_midi_clip()?,
             None => {
-                return Err(Refusal::unsupported("in a saved set an audio clip can only be copied")
-                    .then(IN_LIVE));
+                return Err(Refusal::unsupported(
+                    "in a saved set an audio clip can only be copied",
+                )
+                .then(IN_LIVE));
             }
         };
         let xml = self.sheet().text(at);

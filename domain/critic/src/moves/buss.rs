@@ -5,7 +5,8 @@ use setwright_plan::{Placing, Request};
 use setwright_set::natives::Native;
 use setwright_set::units::fader::VOLUME;
 use setwright_set::{
-    Blocked, Carried, Code, Device, Gear, Loadable, Need, Refusal, Set, Track, TrackKind, property,
+    Blocked, Carried, Code, Device, DeviceKind, Gear, Loadable, Need, Refusal, Set, Track,
+    TrackKind, property,
 };
 
 use super::{Levels, Move};
@@ -48,7 +49,8 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
         .map(|device| Request::Remark(format!("{address} has {}", described(device))))
         .collect();
     let doing = |job: usize| {
-        present.iter().find(|device| {
+        // What is inside a kit works on a pad, not on the sum.
+        present.iter().filter(|device| device.kind == DeviceKind::AudioEffect).find(|device| {
             device.with_contents().any(|each| EQUIVALENTS[job].contains(&each.class.as_str()))
         })
     };

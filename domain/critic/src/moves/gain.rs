@@ -2,10 +2,11 @@
 
 use setwright_music::trimmed_decimal;
 use setwright_plan::Request;
-use setwright_set::units::fader::VOLUME;
-use setwright_set::{Blocked, Set, Track, TrackKind, property, saved};
+use setwright_set::units::fader::{FLOOR_DB, SEND, VOLUME};
+use setwright_set::{Automated, Blocked, Set, Track, TrackKind, property, return_letter, saved};
 
 use super::{Levels, Move, naming};
+use crate::finding::set_to;
 use crate::part::instrument;
 use crate::wiring::{Wiring, source};
 
@@ -36,10 +37,15 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
             && wiring.is_fed(track)
             && (is_monitoring || track.clips.seen().is_empty())
     };
+    let is_source = |track: &Track| sounds(track) && !is_bus(track);
+    let is_pre = |track: &Track| set.has_member(&track.id, saved::PRE_FADER);
+    // What a group or a bus sends is lower already, even before its fader.
+    let hears_only_sources =
+        |to: &Track| set.tracks.iter().filter(|track| feeds(set, track, to)).all(is_source);
     let is_trimmed = |track: &Track| match target {
         Some(target) if target.kind != TrackKind::Group => target.id == track.id,
-        Some(_) => sounds(track) && !is_bus(track) && is_covered(track),
-        None => sounds(track) && !is_bus(track) || set.has_member(&track.id, saved::PRE_FADER),
+        Some(_) => is_source(track) && is_covered(track),
+        None => is_source(track) || is_pre(track) && hears_only_sources(track),
     };
     let (trimmed, others): (Vec<&Track>, Vec<&Track>) =
         set.tracks.iter().partition(|track| is_trimmed(track));
@@ -49,6 +55,17 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
         trimmed_decimal(db, 1)
     ))];
     requests.extend(trimmed.iter().map(|track| Request::Trim { track: track.id.clone(), db }));
+    for (index, to) in set.returns().enumerate().filter(|(_, to)| is_pre(to) && !is_trimmed(to)) {
+        let name = format!("send {}", return_letter(index));
+        let feeding = trimmed.iter().copied().filter(|track| feeds(set, track, to));
+        let (automated, steady): (Vec<_>, Vec<_>) = feeding.partition(|it| has_lane(set, it, to));
+        requests.extend(steady.iter().map(|track| {
+            let level = SEND.position_to_db(track.send_level(&to.id).unwrap_or_default()) + db;
+            set_to(track.id.to_string(), &name, &format!("{:.2} dB", level.clamp(FLOOR_DB, 0.0)))
+        }));
+        let lead = format!("{name} is Pre and automated here, so move its lane by the same amount");
+        requests.extend(naming(set, &lead, automated.into_iter()));
+    }
 
     let following = || {
         others
@@ -105,6 +122,14 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
         requests.push(Request::Remark("Live's API does not show whether a return is set to Pre; lower any that is by the same amount".to_owned()));
     }
     Ok(requests)
+}
+
+fn feeds(set: &Set, track: &Track, to: &Track) -> bool {
+    track.send_level(&to.id) > Some(0.0) || has_lane(set, track, to)
+}
+
+fn has_lane(set: &Set, track: &Track, to: &Track) -> bool {
+    set.whole_lane(&track.id, &Automated::Send(to.id.clone())).is_some()
 }
 
 /// Only a plus sign raises: "6 dB" of gain staging is headroom.

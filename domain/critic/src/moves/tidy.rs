@@ -5,6 +5,7 @@ use setwright_set::{Blocked, Refusal, Set, Track, TrackKind, property, same_name
 
 use super::Move;
 use crate::finding::set_to;
+use crate::part::instrument;
 use crate::role::{Casting, Role, castings, role_in};
 
 /// Names, and colours that every Live has.
@@ -61,9 +62,8 @@ fn doubt(set: &Set, track: &Track, casting: &Casting) -> Option<String> {
     let has_content = !track.clips.seen().is_empty()
         || (track.kind == TrackKind::Group && set.members(&track.id).next().is_none());
     match (casting.role, role_in(&track.name)) {
-        (Role::Unknown, _) => {
-            has_content.then(|| "nothing in its clips, devices or name shows a role".to_owned())
-        }
+        (Role::Unknown, _) => (has_content || instrument(track).is_some())
+            .then(|| "nothing in its clips, devices or name shows a role".to_owned()),
         (role, Some(named)) if named != role => Some(format!(
             "it plays like {} ({}) and is named like {}",
             role.word(),

@@ -2,5 +2,6 @@
 
 mod build;
 mod gaps;
+mod moves;
 mod silence;
 mod song;

@@ -9,12 +9,17 @@ use symphonia::core::errors::Error;
 use symphonia::core::formats::{FormatReader, Track, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::packet::Packet;
+use symphonia::core::units::Duration;
 
 use super::chunks::bytes_at;
-use super::{Damage, DecodeError, Format, Source, Stream, Tags};
+use super::{Damage, DecodeError, Format, Source, Stream, Tags, wrapping};
 
 /// Encoders count their delay and padding differently, by up to two MP3 frames or AAC's priming.
 const LOSSY_SLACK_FRAMES: u64 = 4096;
+/// Two of MP3's largest frames: a header that holds no audio, and a last one that was cut.
+const BARE_SLACK_BYTES: u64 = 2 * 1441;
+/// With its checksum. The reader leaves it out of a packet.
+const ADTS_HEADER_BYTES: u64 = 9;
 
 pub struct Compressed<'a> {
     reader: Box<dyn FormatReader + 'a>,
@@ -33,6 +38,11 @@ pub struct Compressed<'a> {
     holes: u64,
     /// Frames that the reader dropped as lying past the declared end.
     trimmed: u64,
+    /// For a bare stream of unknown length, the bytes that no packet has accounted for. Its reader
+    /// passes over damage without a word, and there are no timestamps to jump.
+    stray_bytes: Option<u64>,
+    container: &'static str,
+    is_padded: bool,
 }
 
 type Opened<'a> = (Format, Tags, Compressed<'a>);
@@ -53,9 +63,14 @@ pub fn open<'a>(mut source: Box<dyn Source + 'a>, length: u64) -> Result<Opened<
 }
 
 fn probe<'a>(mut source: Box<dyn Source + 'a>, length: u64) -> Result<Opened<'a>, DecodeError> {
+    let audio = wrapping::untagged(&mut *source, length)?;
+    let ogg_end = wrapping::ogg_end(&mut *source, length)?;
+    // FLAC's reader takes a trailing tag for part of the last frame, and drops both.
+    let length =
+        if bytes_at(&mut *source, audio.start, 4)? == b"fLaC" { audio.end } else { length };
     source.rewind()?;
-    let stream =
-        MediaSourceStream::new(Box::new(KnownLength { source, length }), Default::default());
+    let source = KnownLength { source, length, position: 0 };
+    let stream = MediaSourceStream::new(Box::new(source), Default::default());
     let probe = symphonia::default::get_probe();
     let mut reader = contained(|| {
         probe.probe(&Default::default(), stream, Default::default(), Default::default())
@@ -88,6 +103,8 @@ fn probe<'a>(mut source: Box<dyn Source + 'a>, length: u64) -> Result<Opened<'a>
     };
     // Without a Xing or VBRI header, a bare stream's length is guessed from its first frames.
     let is_estimate = container == "aac" || (container == "mp3" && track.delay.is_none());
+    // Ogg's reader gives up its own search for the end at a damaged page.
+    let ogg_frames = ogg_end.map(|end| end.saturating_sub(track.start_ts.get().max(0) as u64));
     let mut stream = Compressed {
         reader,
         decoder,
@@ -95,13 +112,16 @@ fn probe<'a>(mut source: Box<dyn Source + 'a>, length: u64) -> Result<Opened<'a>
         shape: None,
         first_block: None,
         // A fragmented MP4 states 0.
-        declared: track.num_frames.filter(|frames| *frames > 0),
+        declared: track.num_frames.or(ogg_frames).filter(|frames| *frames > 0),
         slack: (!is_estimate).then_some(if codec == "flac" { 0 } else { LOSSY_SLACK_FRAMES }),
         frames: 0,
         bad_packets: 0,
         packet_end: None,
         holes: 0,
         trimmed: 0,
+        stray_bytes: is_estimate.then_some(audio.end - audio.start),
+        container,
+        is_padded: is_estimate || codec == "aac",
     };
     // Headers can leave the rate or the channels out, so the first packet decides.
     let (mut block, mut damage) = (Vec::new(), Vec::new());
@@ -151,7 +171,7 @@ impl Compressed<'_> {
     }
 
     fn next(&mut self, block: &mut Vec<Vec<f32>>) -> Result<bool, Error> {
-        while let Some(packet) = self.next_packet()? {
+        while let Some(mut packet) = self.next_packet()? {
             if packet.track_id != self.track {
                 continue;
             }
@@ -161,6 +181,12 @@ impl Compressed<'_> {
             let is_late =
                 |end: i64| start > end.saturating_add_unsigned(length.max(LOSSY_SLACK_FRAMES));
             self.holes += u64::from(last_end.is_some_and(is_late));
+            if let Some(stray) = &mut self.stray_bytes {
+                let header = if self.container == "aac" { ADTS_HEADER_BYTES } else { 0 };
+                *stray = stray.saturating_sub(packet.data.len() as u64 + header);
+                // The reader cuts at the length that it guessed.
+                (packet.dur, packet.trim_end) = (packet.block_dur(), Duration::ZERO);
+            }
             self.trimmed = self.trimmed.saturating_add(packet.trim_end.get());
             let decoded = match self.decoder.decode(&packet) {
                 Ok(decoded) if decoded.is_empty() => continue,
@@ -183,8 +209,14 @@ impl Compressed<'_> {
     }
 
     fn wrong_length(&self) -> Option<Damage> {
+        if let Some(bytes) = self.stray_bytes {
+            return (bytes > BARE_SLACK_BYTES).then_some(Damage::StrayBytes { bytes });
+        }
         let (frames, declared, slack) = (self.frames, self.declared?, self.slack?);
-        if frames + slack < declared {
+        if frames + slack < declared && self.container == "ogg" {
+            // Its length is on its last page, so the end is there.
+            Some(Damage::Holes { count: 1 })
+        } else if frames + slack < declared {
             Some(Damage::Truncated { frames, declared })
         } else {
             (frames > declared + slack).then_some(Damage::LongerThanDeclared { frames, declared })
@@ -222,6 +254,10 @@ impl Stream for Compressed<'_> {
     fn expected_frames(&self) -> Option<u64> {
         self.declared
     }
+
+    fn is_padded(&self) -> bool {
+        self.is_padded
+    }
 }
 
 /// A decoder that panics on a malformed file has met bad input, which is no bug of ours.
@@ -236,26 +272,38 @@ fn is_end(error: &Error) -> bool {
 fn refusal(error: Error) -> DecodeError {
     match error {
         Error::Unsupported(what) if what.contains("(probe)") => DecodeError::NotAudio,
+        Error::Unsupported(what) if what.contains("missing moov") => {
+            DecodeError::damaged("it is truncated, and lacks the index that an MP4 is read by")
+        }
         Error::Unsupported(what) => DecodeError::Unsupported { what: what.to_owned() },
         Error::IoError(cause) => cause.into(),
         other => DecodeError::damaged(other),
     }
 }
 
+/// The first `length` bytes of a source.
 struct KnownLength<'a> {
     source: Box<dyn Source + 'a>,
     length: u64,
+    position: u64,
 }
 
 impl Read for KnownLength<'_> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.source.read(bytes)
+        let read =
+            (&mut self.source).take(self.length.saturating_sub(self.position)).read(bytes)?;
+        self.position += read as u64;
+        Ok(read)
     }
 }
 
 impl Seek for KnownLength<'_> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.source.seek(to)
+        self.position = self.source.seek(match to {
+            SeekFrom::End(offset) => SeekFrom::Start(self.length.saturating_add_signed(offset)),
+            other => other,
+        })?;
+        Ok(self.position)
     }
 }
 

@@ -61,6 +61,8 @@ pub enum Damage {
     BadPackets { count: u64 },
     #[error("audio is missing in {count} places, and what follows comes early")]
     Holes { count: u64 },
+    #[error("{bytes} bytes of it are neither audio nor tags, so some audio may be missing")]
+    StrayBytes { bytes: u64 },
     #[error("{count} samples are NaN, infinite or out of range, and count as silence")]
     InvalidSamples { count: u64 },
     #[error("reading stopped after {frames} frames ({cause})")]

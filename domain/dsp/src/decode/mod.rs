@@ -8,6 +8,7 @@ mod compressed;
 mod error;
 mod pcm;
 mod tags;
+mod wrapping;
 
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::RangeInclusive;
@@ -92,6 +93,11 @@ trait Stream: Send {
 
     /// How many frames are expected in all, where the file says.
     fn expected_frames(&self) -> Option<u64>;
+
+    /// An encoder's lead-in and padding are among the frames.
+    fn is_padded(&self) -> bool {
+        false
+    }
 }
 
 impl<'a> Decoder<'a> {
@@ -134,6 +140,11 @@ impl<'a> Decoder<'a> {
 
     pub fn tags(&self) -> &Tags {
         &self.tags
+    }
+
+    /// Whether the frames read so far are all of the original's, and no more.
+    pub(crate) fn has_true_length(&self) -> bool {
+        self.damage.is_empty() && !self.stream.is_padded()
     }
 
     /// How much has been read, from 0 to 1, where the file states its length.

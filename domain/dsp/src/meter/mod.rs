@@ -47,6 +47,9 @@ pub fn measure_watched(
             return Ok(None);
         }
     }
+    if !decoder.has_true_length() {
+        meter.listener.distrust_length();
+    }
     let tags = decoder.tags().clone();
     let damage = decoder.finish()?;
     Ok(Some(Measurement { tags, partial: !damage.is_empty(), damage, ..meter.finish()? }))

@@ -51,6 +51,7 @@ pub(super) type Moment = [[f32; THIRDS]; 2];
 pub struct BarBands {
     sample_rate: u32,
     bars: Vec<(i64, Vec<Moment>)>,
+    frames: Vec<usize>,
 }
 
 impl BarBands {
@@ -77,6 +78,7 @@ impl BarBands {
         };
         Ok(Self {
             sample_rate: audio.sample_rate,
+            frames: bars.iter().map(|bar| bar.frames.len()).collect(),
             bars: bars.iter().map(measure).collect::<Result<_, _>>()?,
         })
     }
@@ -99,6 +101,16 @@ impl BarBands {
 
     pub(super) fn is_aligned_with(&self, other: &Self) -> bool {
         self.sample_rate == other.sample_rate && self.numbers() == other.numbers()
+    }
+
+    /// A take can start or end inside a bar, which is then well short of its neighbour.
+    pub(super) fn is_whole(&self, bar: usize) -> bool {
+        let neighbour = match bar {
+            0 => 1,
+            _ if bar + 1 == self.frames.len() => bar - 1,
+            _ => return true,
+        };
+        self.frames.get(neighbour).is_none_or(|frames| 5 * self.frames[bar] >= 4 * frames)
     }
 
     pub(super) fn moments(&self, bar: usize) -> &[Moment] {

@@ -12,7 +12,7 @@ use super::{BarSpan, Bars, LEAST_POWER, Mix, Share};
 use crate::bands::{FrequencyRange, THIRD_CENTRES_HZ, THIRDS};
 use crate::decibels::{db_to_power, power_to_db, rounded};
 use crate::meter::third_weights;
-use crate::statistics::mean;
+use crate::statistics::{mean, runs};
 
 /// 160 Hz to 8 kHz. Below that, every kick and bass note is a peak by design.
 const CENTRES: RangeInclusive<usize> = 9..=26;
@@ -26,6 +26,12 @@ const MOST_EXCESS_DB: f64 = 12.0;
 const LEAST_SHARE: f64 = 0.03;
 /// A bar this far under the loudest is a pause, and says nothing of what is usual.
 const PAUSE_DB: f64 = 20.0;
+/// Fewer whole bars than this do not show what is usual.
+const FEWEST_BARS: usize = 4;
+/// What a swell must add to the mix's K-weighted power.
+const LEAST_ADDED: f64 = 0.05;
+/// What comes round within this many bars is a loop. Sections come round later.
+const LONGEST_LOOP_BARS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BuildUp {
@@ -69,11 +75,7 @@ struct Candidate {
 impl Mix<'_> {
     /// The clearest first.
     pub fn build_ups(&self) -> Vec<BuildUp> {
-        let power = |bar: usize| self.total[bar].iter().sum::<f64>();
-        let loudest = (0..self.total.len()).map(power).fold(0.0, f64::max);
-        let floor = (loudest / db_to_power(PAUSE_DB)).max(LEAST_POWER);
-        let sounding: Vec<usize> =
-            (0..self.total.len()).filter(|bar| power(*bar) > floor).collect();
+        let sounding = self.sounding();
         let mut candidates: Vec<Candidate> = CENTRES
             .flat_map(|centre| [self.swelling(centre, &sounding), self.standing(centre, &sounding)])
             .flatten()
@@ -93,7 +95,23 @@ impl Mix<'_> {
         kept.iter().filter_map(|candidate| self.describe(candidate)).collect()
     }
 
+    /// Whether enough whole bars sound for one to swell against the others.
+    pub fn can_show_swells(&self) -> bool {
+        self.sounding().len() >= FEWEST_BARS
+    }
+
+    fn sounding(&self) -> Vec<usize> {
+        let power = |bar: usize| self.total[bar].iter().sum::<f64>();
+        let whole = (0..self.total.len()).filter(|bar| self.tracks[0].bands.is_whole(*bar));
+        let loudest = whole.clone().map(power).fold(0.0, f64::max);
+        let floor = (loudest / db_to_power(PAUSE_DB)).max(LEAST_POWER);
+        whole.filter(|bar| power(*bar) > floor).collect()
+    }
+
     fn swelling(&self, centre: usize, sounding: &[usize]) -> Option<Candidate> {
+        if sounding.len() < FEWEST_BARS {
+            return None;
+        }
         let over_usual = |measure: fn(&[f64; THIRDS], usize) -> f64| {
             let values: Vec<f64> =
                 sounding.iter().map(|bar| measure(&self.total[*bar], centre)).collect();
@@ -106,11 +124,24 @@ impl Mix<'_> {
         // The bars that belong are those that reach half of the most, within limits.
         let most = swells.iter().copied().fold(0.0, f64::max);
         let least = most.clamp(1.5 * LEAST_SWELL_DB, MOST_EXCESS_DB) / 2.0;
-        let (swollen, others): (Vec<_>, Vec<_>) =
-            sounding.iter().zip(swells).partition(|(_, swell)| *swell >= least);
-        let excess_db = mean(swollen.iter().map(|(_, swell)| *swell))?;
-        let places = |bars: Vec<(&usize, f64)>| bars.into_iter().map(|(bar, _)| *bar).collect();
-        self.candidate(centre, places(swollen), places(others), excess_db, LEAST_SWELL_DB)
+        let swell = |bar: &usize| swells[sounding.partition_point(|other| other < bar)];
+        let (mut swollen, others): (Vec<usize>, Vec<usize>) =
+            sounding.iter().partition(|bar| swell(bar) >= least);
+        if others.len() < 2 || is_loop(&swollen, self.total.len()) {
+            return None;
+        }
+        // Odd bars here and there are chords and fills.
+        if runs(&swollen).count() > 1 {
+            swollen = runs(&swollen).filter(|run| run.start() < run.end()).flatten().collect();
+        }
+        let excess_db = mean(swollen.iter().map(swell))?;
+        let standing_db = mean(swollen.iter().map(|bar| prominence_db(&self.total[*bar], centre)))?;
+        // One bar may be a note, and most bars a part that has come in, unless they stick out too.
+        let is_episode = swollen.len() > 1 && 2 * swollen.len() <= sounding.len();
+        if !is_episode && standing_db < LEAST_STANDING_DB {
+            return None;
+        }
+        self.candidate(centre, swollen, others, excess_db, LEAST_SWELL_DB)
     }
 
     fn standing(&self, centre: usize, sounding: &[usize]) -> Option<Candidate> {
@@ -133,18 +164,19 @@ impl Mix<'_> {
         least_db: f64,
     ) -> Option<Candidate> {
         let weights = third_weights();
-        let loudness = |thirds: RangeInclusive<usize>| -> f64 {
-            thirds
-                .map(|third| {
-                    weights[third] * bars.iter().map(|bar| self.total[*bar][third]).sum::<f64>()
-                })
-                .sum()
+        let loudness = |bars: &[usize], thirds: RangeInclusive<usize>| -> f64 {
+            let power = |third: usize| mean(bars.iter().map(|bar| self.total[*bar][third]));
+            thirds.map(|third| weights[third] * power(third).unwrap_or(0.0)).sum()
         };
-        let share = loudness(centre - 1..=centre + 1) / loudness(0..=THIRDS - 1);
+        let part =
+            |of: &[usize]| loudness(of, centre - 1..=centre + 1) / loudness(&bars, 0..=THIRDS - 1);
+        let share = part(&bars);
+        let matters =
+            share >= LEAST_SHARE && (others.is_empty() || share - part(&others) >= LEAST_ADDED);
         // One odd bar is most likely a chord or a fill. By four it is a state of the mix.
         let lasting = bars.len().min(4) as f64 / 4.0;
         let weight = excess_db.min(MOST_EXCESS_DB) / least_db * (share * lasting).sqrt();
-        (excess_db >= least_db && share >= LEAST_SHARE).then_some(Candidate {
+        (excess_db >= least_db && matters).then_some(Candidate {
             centre,
             bars,
             others,
@@ -178,6 +210,16 @@ impl Mix<'_> {
             tracks,
         })
     }
+}
+
+/// Whether these bars, in rising order, come round again and again among `count`.
+fn is_loop(bars: &[usize], count: usize) -> bool {
+    let longest = runs(bars).map(Iterator::count).max().unwrap_or(0);
+    let comes_round = |period: usize| {
+        let differs = |bar: &usize| bars.contains(bar) != bars.contains(&(bar + period));
+        4 * (0..count - period).filter(differs).count() <= bars.len()
+    };
+    runs(bars).count() > 1 && (longest + 1..=LONGEST_LOOP_BARS.min(count / 2)).any(comes_round)
 }
 
 /// The bar at the lower quartile, which is still a usual one when most have swollen.

@@ -36,11 +36,12 @@ pub struct Grid {
     gaps_s: Vec<f32>,
     frames_per_minute: f32,
     duration_s: f32,
+    has_true_length: bool,
 }
 
 impl Grid {
     /// Needs two onsets or more.
-    pub fn new(flux: &Flux, onsets: &[Onset], duration_s: f64) -> Grid {
+    pub fn new(flux: &Flux, onsets: &[Onset], duration_s: f64, has_true_length: bool) -> Grid {
         Grid {
             accents: Periodicity::of(flux, onsets),
             gaps_s: onsets
@@ -50,6 +51,7 @@ impl Grid {
                 .collect(),
             frames_per_minute: 60.0 * flux.frame_rate as f32,
             duration_s: duration_s as f32,
+            has_true_length,
         }
     }
 
@@ -152,6 +154,6 @@ impl Grid {
     }
 
     fn lasts(&self, beats: f32, bpm: f32) -> bool {
-        (beats * 60.0 / bpm - self.duration_s).abs() < LOOP_SLACK_S
+        self.has_true_length && (beats * 60.0 / bpm - self.duration_s).abs() < LOOP_SLACK_S
     }
 }

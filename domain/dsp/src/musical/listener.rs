@@ -20,6 +20,7 @@ const OPENING_S: f64 = 0.05;
 pub struct Listener {
     sample_rate: u32,
     samples: u64,
+    has_true_length: bool,
     chunk: Vec<f32>,
     head: Head,
     decimator: Decimator,
@@ -43,6 +44,7 @@ impl Listener {
         Listener {
             sample_rate,
             samples: 0,
+            has_true_length: true,
             chunk: Vec::with_capacity(CHUNK),
             head: Head::new(usable_rate),
             chroma: ChromaMeter::new(decimator.output_rate, flux.hop),
@@ -67,6 +69,11 @@ impl Listener {
         }
     }
 
+    /// For a padded or partial file, whose length says nothing of its bars.
+    pub(crate) fn distrust_length(&mut self) {
+        self.has_true_length = false;
+    }
+
     pub fn finish(self) -> Musical {
         self.conclude().musical
     }
@@ -75,14 +82,20 @@ impl Listener {
         let duration_s = self.samples as f64 / f64::from(self.sample_rate.max(1));
         let (flux, harmony) = (self.flux.flux, self.chroma.harmony);
         let musical = match self.head.timbre() {
-            Some(timbre) => describe(&flux, &harmony, &timbre, duration_s),
+            Some(timbre) => describe(&flux, &harmony, &timbre, duration_s, self.has_true_length),
             None => Musical::default(),
         };
         Heard { musical, flux, harmony }
     }
 }
 
-fn describe(flux: &Flux, harmony: &Harmony, timbre: &Timbre, duration_s: f64) -> Musical {
+fn describe(
+    flux: &Flux,
+    harmony: &Harmony,
+    timbre: &Timbre,
+    duration_s: f64,
+    has_true_length: bool,
+) -> Musical {
     let onsets = onsets::detect(flux, duration_s);
     let events = onsets.as_ref().map_or(&[][..], |onsets| &onsets.events);
     if is_one_shot(flux, events) {
@@ -99,9 +112,9 @@ fn describe(flux: &Flux, harmony: &Harmony, timbre: &Timbre, duration_s: f64) ->
     let onsets = onsets.filter(|onsets| onsets.events.iter().any(|onset| onset.time_s > OPENING_S));
     let per_second = onsets.as_ref().map_or(0.0, |onsets| onsets.per_second);
     Musical {
-        tempo: onsets
-            .as_ref()
-            .and_then(|onsets| tempo::estimate(flux, onsets, harmony.pitched_share(), duration_s)),
+        tempo: onsets.as_ref().and_then(|onsets| {
+            tempo::estimate(flux, onsets, harmony.pitched_share(), duration_s, has_true_length)
+        }),
         key: key::estimate(harmony),
         onsets,
         sections,

@@ -30,11 +30,12 @@ pub fn estimate(
     onsets: &Onsets,
     pitched_share: f32,
     duration_s: f64,
+    has_true_length: bool,
 ) -> Option<Tempo> {
     if onsets.events.len() < MIN_ONSETS {
         return None;
     }
-    let grid = Grid::new(flux, &onsets.events, duration_s);
+    let grid = Grid::new(flux, &onsets.events, duration_s, has_true_length);
     let (pulse, lead) = match best_pulse(&grid) {
         (pulse, lead) if grid.is_beyond_chance(pulse) => (pulse, lead),
         // A freely played phrase has no pulse, but may still have been cut to its song's bars.

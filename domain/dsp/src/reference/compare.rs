@@ -32,6 +32,13 @@ pub struct Comparison {
     pub partial: bool,
 }
 
+impl Comparison {
+    /// For where either side is not whole songs.
+    pub fn drop_form(&mut self) {
+        self.differences.retain(|each| !matches!(each.topic, Topic::Length | Topic::Sections));
+    }
+}
+
 /// In dB against each one's own loudness.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ThirdDifference {
@@ -78,7 +85,7 @@ pub fn compare(
     let mut comparison = compare_with_profile(piece, &profile, mix)?;
     comparison.partial |= reference.partial;
     // One record's length and form are no norm.
-    comparison.differences.retain(|each| !matches!(each.topic, Topic::Length | Topic::Sections));
+    comparison.drop_form();
     Some(comparison)
 }
 
@@ -103,7 +110,7 @@ pub fn compare_with_profile(
         spectrum(&thirds, mix),
         widths(&own, profile),
         tempo(&own, profile).into_iter().collect(),
-        figures(&FORM),
+        figures(if piece.partial { &[] } else { &FORM }),
     ];
     let loudness = own.integrated_lufs.zip(profile.integrated_lufs);
     Some(Comparison {
@@ -164,10 +171,10 @@ impl Figure {
     }
 }
 
-/// The distance from the median, if it is at least `least` and leaves the spread.
+/// The distance from the median, if it is at least `least` and clears the spread by half of that.
 fn outside(value: f64, spread: Spread, least: f64) -> Option<f64> {
-    Some(value - spread.median)
-        .filter(|amount| amount.abs() >= least && !(spread.low..=spread.high).contains(&value))
+    let beyond = (spread.low - value).max(value - spread.high);
+    Some(value - spread.median).filter(|amount| amount.abs() >= least && beyond >= least / 2.0)
 }
 
 fn spectrum(thirds: &[Option<ThirdDifference>; THIRDS], mix: Option<&Mix>) -> Vec<Difference> {

@@ -20,13 +20,16 @@ pub struct StemFile<'a> {
     pub decoder: Result<Decoder<'a>, DecodeError>,
 }
 
-/// A rate, length or depth that is left out is taken from the mix, or else from most stems.
+/// A rate or length that is left out is taken from the mix, or else from most stems. A depth is
+/// taken from the stems alone, since a mix is often dithered down.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Expected {
     /// If empty, any files will do.
     pub stems: Vec<ExpectedStem>,
     pub sample_rate: Option<u32>,
     pub duration_s: Option<f64>,
+    /// The Arrangement's length. Tails may follow it.
+    pub shortest_s: Option<f64>,
     pub bits: Option<u32>,
 }
 
@@ -106,7 +109,7 @@ pub fn check_stems(
         norm.judge(stem, track(index));
     }
     if let Some(mix) = &mut mix {
-        norm.judge(mix, None);
+        norm.for_the_mix().judge(mix, None);
     }
     let missing =
         expected.stems.iter().enumerate().filter(|(index, _)| !tracks.contains(&Some(*index)));

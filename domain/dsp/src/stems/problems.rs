@@ -26,6 +26,8 @@ pub enum Problem {
     Clipped { samples: u64, first_s: f64 },
     #[error("it lasts {found_s:.2} s, not {expected_s:.2} s")]
     WrongLength { found_s: f64, expected_s: f64 },
+    #[error("it lasts {found_s:.2} s, and the Arrangement {arrangement_s:.2} s")]
+    TooShort { found_s: f64, arrangement_s: f64 },
     #[error("its sample rate is {found} Hz, not {expected} Hz")]
     WrongRate { found: u32, expected: u32 },
     #[error("its channel count is {found}, not {expected}")]
@@ -38,6 +40,7 @@ pub enum Problem {
 pub struct Norm {
     sample_rate: Option<u32>,
     duration_s: Option<f64>,
+    shortest_s: Option<f64>,
     channels: Option<usize>,
     bits: Option<u32>,
 }
@@ -56,14 +59,26 @@ impl Norm {
         fn format(stem: &StemReport) -> Option<&Format> {
             stem.format.as_ref()
         }
+        // Files that all stop early agree with each other, and are still wrong.
+        let whole_length = |stem: &StemReport| {
+            let is_whole = |found_s: &f64| {
+                expected.shortest_s.is_none_or(|least| found_s + LOSSY_LENGTH_TOLERANCE_S >= least)
+            };
+            stem.duration_s.filter(is_whole)
+        };
         Self {
             sample_rate: expected
                 .sample_rate
                 .or(usual(stems, mix, |stem| Some(format(stem)?.sample_rate))),
-            duration_s: expected.duration_s.or(usual(stems, mix, |stem| stem.duration_s)),
+            duration_s: expected.duration_s.or(usual(stems, mix, whole_length)),
+            shortest_s: expected.shortest_s,
             channels: usual(stems, mix, |stem| Some(format(stem)?.channels)),
-            bits: expected.bits.or(usual(stems, mix, |stem| format(stem)?.bits)),
+            bits: expected.bits.or(usual(stems, None, |stem| format(stem)?.bits)),
         }
+    }
+
+    pub fn for_the_mix(self) -> Self {
+        Self { bits: None, ..self }
     }
 
     pub fn judge(&self, stem: &mut StemReport, track: Option<&ExpectedStem>) {
@@ -81,6 +96,9 @@ impl Norm {
             self.duration_s
                 .filter(|expected_s| (found_s - expected_s).abs() > tolerance_s)
                 .map(|expected_s| Problem::WrongLength { found_s, expected_s }),
+            self.shortest_s
+                .filter(|_| self.duration_s.is_none())
+                .map(|arrangement_s| Problem::TooShort { found_s, arrangement_s }),
             unlike(Some(format.sample_rate), self.sample_rate)
                 .map(|(found, expected)| Problem::WrongRate { found, expected }),
             unlike(Some(format.channels), channels)

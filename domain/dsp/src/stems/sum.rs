@@ -57,8 +57,8 @@ impl fmt::Display for Sum {
             }
             Verdict::Different => write!(
                 f,
-                "the stems do not sum to the mix: {:.0} dB is left, most at {:.1} s. Look for a \
-                 missing or shifted stem, or a device on the main track",
+                "the stems do not sum to the mix: what is left is {:+.0} dB against the mix, most \
+                 at {:.1} s. Look for a missing or shifted stem, or a device on the main track",
                 self.residual_db, self.worst_s
             ),
         }

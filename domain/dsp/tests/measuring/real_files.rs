@@ -68,6 +68,9 @@ fn a_cut_file_of_any_format_is_refused_or_partial() {
             assert!(found.ok().is_none_or(|found| found.partial), "{name} at {tenths} tenths");
         }
     }
+    let mut unindexed = bytes("formats/aac_44k.m4a");
+    unindexed.truncate(unindexed.windows(4).position(|tag| tag == b"moov").unwrap() / 2);
+    assert!(measure_bytes(&unindexed).unwrap_err().to_string().contains("truncated"));
 }
 
 #[test]

@@ -107,3 +107,13 @@ fn a_profile_reports_only_what_leaves_its_spread() {
     let lack = odd.differences.iter().find(|each| each.topic == Topic::Spectrum).unwrap();
     assert!(lack.amount < -6.0 && lack.range.unwrap().contains(80.0));
 }
+
+#[test]
+fn a_figure_at_the_very_edge_of_a_spread_is_no_difference() {
+    let piece = in_both(pink(1, 4.0));
+    let mut profile = Profile::of([&piece, &piece]);
+    for spread in profile.band_widths.iter_mut().flatten() {
+        (spread.low, spread.median, spread.high) = (0.004, 0.2, 0.4);
+    }
+    assert_eq!(compare_with_profile(&piece, &profile, None).unwrap().differences, []);
+}

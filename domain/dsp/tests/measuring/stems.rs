@@ -136,3 +136,11 @@ fn a_group_and_a_muted_track_are_no_faults() {
     ];
     assert!(check_stems(files, Some(stereo("Mix", &add(&a, &b))), &expected).is_ok());
 }
+
+#[test]
+fn a_mix_of_another_depth_is_no_fault() {
+    let [a, b, _] = parts();
+    let mix = file("Mix", wav(&audio([add(&a, &b), add(&a, &b)]), WavEncoding::Int16));
+    let files = vec![stereo("A", &a), stereo("B", &b)];
+    assert!(check_stems(files, Some(mix), &Expected::default()).is_ok());
+}

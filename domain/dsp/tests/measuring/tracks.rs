@@ -210,3 +210,22 @@ fn a_crescendo_or_a_pause_is_no_build_up() {
     let takes = [by_bar(&only_in(2..=8, &switched(&noise, &scaled(&noise, 3.0), &(5..=8))))];
     assert_eq!(Mix::new(&tracks(&takes)).unwrap().build_ups(), []);
 }
+
+#[test]
+fn a_loop_a_short_listen_or_a_stub_of_a_bar_is_no_build_up() {
+    let (bed, swell) = (pink(1, 16.0), scaled(&band(99, 250.0, 16.0), 1.5));
+    let swells = |bars: &[i64], seconds: f64| {
+        let mixed =
+            bars.iter().fold(bed.clone(), |mix, bar| add(&mix, &only_in(*bar..=*bar, &swell)));
+        let mut lines: Vec<usize> = (0..frames(seconds)).step_by(frames(BAR_S)).collect();
+        lines.push(frames(seconds));
+        let takes = [BarBands::new(&audio([mixed]), &Bar::between(1, &lines)).unwrap()];
+        let found = Mix::new(&tracks(&takes)).unwrap().build_ups();
+        found.into_iter().filter(|each| each.swells).flat_map(|each| each.bars).collect::<Vec<_>>()
+    };
+    assert_eq!(swells(&[1, 5, 6], 16.0), [BarSpan { first: 5, last: 6 }]);
+    assert_eq!(swells(&[1, 3, 5, 7], 16.0), []);
+    assert_eq!(swells(&[3, 4, 7, 8], 16.0), []);
+    assert_eq!(swells(&[2], 4.0), []);
+    assert_eq!(swells(&[5], 8.5), []);
+}

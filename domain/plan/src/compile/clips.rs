@@ -11,6 +11,8 @@ use super::{Planned, Planner, require};
 use crate::obstacles::occupants;
 use crate::{Edit, Origin, Placement, Thing};
 
+pub(super) const BACK_TO_ARRANGEMENT: &str = "use control_playback with action back_to_arrangement";
+
 impl Planner<'_> {
     /// It was read whole, or this plan makes it.
     pub(super) fn is_known(&self, clip: &Clip) -> bool {
@@ -247,7 +249,7 @@ Some((track, clip)) if self.is_known(clip) => Ok((track.id.clone(), clip.clone()
             self.draft.track(track).is_some_and(|track| track.follows_session(&self.draft));
         if follows_session && !self.draft.is_saved() && matches!(place, Place::Timeline(_)) {
             let track = self.draft.address(track);
-            self.remark(format!("{track} follows the Session, so its Arrangement is not heard: use control_playback with action back_to_arrangement"));
+            self.remark(format!("{track} follows the Session, so its Arrangement is not heard: {BACK_TO_ARRANGEMENT}"));
         }
     }
 

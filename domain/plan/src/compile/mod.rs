@@ -16,6 +16,7 @@ mod notes;
 mod parameters;
 mod ranges;
 mod reshape;
+mod score;
 mod values;
 
 use setwright_set::{Blocked, Found, Id, Need, Object, Refusal, Search, Set, Track, Version};
@@ -39,6 +40,15 @@ pub struct Context<'a> {
 
 /// Each step holds the requests of one tool call.
 pub fn compile(steps: &[Vec<Request>], context: &Context) -> Result<Plan, Blocked> {
+    plan(steps, context, true)
+}
+
+/// For requests that the caller did not write, and whose numbers would tell them nothing.
+pub fn compile_unnumbered(steps: &[Vec<Request>], context: &Context) -> Result<Plan, Blocked> {
+    plan(steps, context, false)
+}
+
+fn plan(steps: &[Vec<Request>], context: &Context, is_numbered: bool) -> Result<Plan, Blocked> {
     let mut planner = Planner::new(context);
     let mut needs = Vec::new();
     for (step, requests) in steps.iter().enumerate() {
@@ -50,10 +60,10 @@ pub fn compile(steps: &[Vec<Request>], context: &Context) -> Result<Plan, Blocke
                 Err(Blocked::Needs(more)) => needs.extend(more),
                 Err(Blocked::Refused(_)) if !needs.is_empty() => {}
                 Err(Blocked::Refused(mut refusal)) => {
-                    if requests.len() > 1 {
+                    if requests.len() > 1 && is_numbered {
                         refusal = refusal.at(&format!("item {}", item + 1));
                     }
-                    if steps.len() > 1 {
+                    if steps.len() > 1 && is_numbered {
                         refusal = refusal.at(&format!("step {}", step + 1));
                     }
                     return Err(refusal.into());
@@ -106,6 +116,13 @@ impl<'a> Planner<'a> {
                 self.import(sample, name.as_deref(), at, length.as_deref())
             }
             Request::Draw(drawing) => self.draw(drawing),
+            Request::Clip { at, name, notes, cycle, length } => {
+                self.whole_new_clip(at, name, notes, *cycle, *length, None)
+            }
+            Request::Score { target, name, score, warnings } => {
+                warnings.iter().for_each(|warning| self.remark(warning.clone()));
+                self.load_score(target, name, score)
+            }
             Request::Trim { track, db } => self.trim(track, *db),
             Request::Nudge { clip, by } => self.nudge(clip, *by),
             Request::Relink { lost, found } => {
@@ -113,6 +130,22 @@ impl<'a> Planner<'a> {
             }
             Request::Remark(text) => {
                 self.remark(text.clone());
+                Ok(())
+            }
+            Request::Evidence(evidence) => {
+                if !self.plan.evidence.contains(evidence) {
+                    self.plan.evidence.push(evidence.clone());
+                }
+                Ok(())
+            }
+            Request::BackToArrangement => {
+                self.plan.resumes_arrangement = true;
+                self.plan.remarks.retain(|remark| !remark.ends_with(clips::BACK_TO_ARRANGEMENT));
+                if self.draft.props.is(setwright_set::property::SESSION_OVERRIDE)
+                    && !self.draft.is_saved()
+                {
+                    self.remark("Session clips stop and every track goes back to the Arrangement; a revert does not launch them again".to_owned());
+                }
                 Ok(())
             }
             Request::Transport { action, target } => self.transport(*action, target.as_deref()),

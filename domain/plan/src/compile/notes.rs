@@ -2,9 +2,10 @@
 
 use setwright_music::notation::{self, Pad};
 use setwright_music::{Beats, Note, Span};
+use setwright_set::units::Unit;
 use setwright_set::{
     Address, Clip, ClipKind, DeviceKind, Id, Known, Need, ObjectKind, Place, Refusal, Region,
-    Segment, Target, Track, TrackKind,
+    Segment, Target, Track, TrackKind, property,
 };
 
 use super::{Planned, Planner, require};
@@ -156,6 +157,41 @@ impl Planner<'_> {
         }
         let clip = Clip { notes: Known::Read(notes), ..self.new_midi_clip(place, region) };
         self.warn_of_silence(&track, &clip, &new);
+        self.add_clip(&track, clip, Origin::New)
+    }
+
+    pub(super) fn whole_new_clip(
+        &mut self,
+        at: &str,
+        name: &str,
+        notes: &[Note],
+        cycle: Beats,
+        length: Beats,
+        meter: Option<setwright_music::Meter>,
+    ) -> Planned {
+        if notes.len() > notation::MAX_NOTES {
+            return Err(Refusal::new(
+                setwright_set::Code::TooLarge,
+                format!("a clip can take {} notes, not {}", notation::MAX_NOTES, notes.len()),
+            )
+            .into());
+        }
+        let (track, place) = self.destination(&self.draft.resolve(at)?, ClipKind::Midi, length)?;
+        self.player(&track)?;
+        let mut clip = Clip {
+            notes: Known::Read(self.merge(&[], notes)),
+            ..self.new_midi_clip(place, Region::looped(cycle))
+        };
+        let name = Unit::Text
+            .parse(name)
+            .map_err(|error| Refusal::invalid(error.to_string()).at("the clip's name"))?;
+        clip.props.set(property::NAME, name);
+        for (property, number) in meter.into_iter().flat_map(|meter| {
+            [(property::NUMERATOR, meter.numerator), (property::DENOMINATOR, meter.denominator)]
+        }) {
+            clip.props.set(property, setwright_set::Value::Int(number.into()));
+        }
+        self.warn_of_silence(&track, &clip, notes);
         self.add_clip(&track, clip, Origin::New)
     }
 

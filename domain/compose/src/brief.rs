@@ -1,0 +1,316 @@
+//! A brief: style, tempo, key, length and roles, as a sentence or as JSON.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+use setwright_music::{Meter, Scale, quote, words};
+use setwright_set::{Code, Refusal};
+use setwright_theory::Voice;
+
+use crate::Style;
+use crate::parts::Role;
+
+const MOST_CHAIRS: usize = 24;
+const LONGEST: usize = 2000;
+const FIELDS: [&str; 9] =
+    ["style", "tempo", "bpm", "key", "meter", "length", "minutes", "bars", "roles"];
+/// Words that say nothing of their own.
+const FILLERS: &str = "a an the and with in at of for about around me make some song track tune project key style tempo length roles long";
+const NUMBERS: [&str; 10] =
+    ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Brief {
+    pub style: Option<String>,
+    pub tempo: Option<f64>,
+    pub key: Option<String>,
+    pub meter: Option<String>,
+    pub minutes: Option<f64>,
+    pub bars: Option<usize>,
+    roles: Vec<&'static str>,
+    /// What was asked for and cannot be acted on.
+    pub unheeded: Vec<String>,
+}
+
+/// A place in the band. All but the name are model-written conventions.
+#[derive(Debug, Serialize)]
+pub struct Chair {
+    /// The track's name, and the word that its presets are looked for by.
+    pub name: &'static str,
+    words: &'static [&'static str],
+    pub role: Role,
+    /// Of the beat; none for all.
+    pub voices: &'static [Voice],
+    /// Of the atlas, for a Live that has no fitting preset.
+    pub recipe: &'static str,
+    pub(crate) density: f64,
+    pub(crate) transposition: i8,
+    pub(crate) db: i8,
+    pub(crate) color: &'static str,
+}
+
+#[rustfmt::skip]
+static CHAIRS: [Chair; 15] = {
+    use Role::{Arp, Bass, Chords, Drums, Melody};
+    use Voice::{Clap, ClosedHat, Crash, HighTom, Kick, LowTom, MidTom, OpenHat, Ride, Rim, Snare};
+    const fn chair(words: &'static [&'static str], role: Role, recipe: &'static str, density: f64, transposition: i8, db: i8, color: &'static str) -> Chair {
+        Chair { name: words[0], words, role, voices: &[], recipe, density, transposition, db, color }
+    }
+    [
+        chair(&["Drums", "drum", "beat", "kit"], Drums, "", 0.5, 0, -6, "red"),
+        Chair { voices: &[Kick], ..chair(&["Kick"], Drums, "", 0.5, 0, -6, "red") },
+        Chair { voices: &[Snare, Clap], ..chair(&["Snare", "clap"], Drums, "", 0.5, 0, -9, "red") },
+        Chair { voices: &[ClosedHat, OpenHat, Ride, Crash], ..chair(&["Hats", "hat", "hihat"], Drums, "", 0.5, 0, -13, "red") },
+        Chair { voices: &[Rim, LowTom, MidTom, HighTom], ..chair(&["Percussion", "perc", "tom"], Drums, "", 0.8, 0, -14, "orange") },
+        chair(&["Bass", "bassline"], Bass, "round bass", 0.5, 0, -9, "blue"),
+        chair(&["Sub"], Bass, "sub bass", 0.15, -4, -10, "blue"),
+        chair(&["808"], Bass, "trap 808", 0.5, -4, -8, "blue"),
+        chair(&["Reese"], Bass, "reese bass", 0.5, 0, -10, "blue"),
+        chair(&["Chords", "chord", "stab", "synth", "guitar"], Chords, "pluck", 0.5, 0, -14, "green"),
+        chair(&["Keys", "piano", "rhodes", "organ"], Chords, "soft electric piano", 0.5, 0, -13, "mint"),
+        chair(&["Pad"], Chords, "warm pad", 0.1, 0, -17, "teal"),
+        chair(&["Strings"], Chords, "glass pad", 0.1, 7, -18, "turquoise"),
+        chair(&["Lead", "melody", "tune"], Melody, "plain lead", 0.45, 0, -13, "yellow"),
+        chair(&["Arp", "arpeggio", "pluck"], Arp, "pluck", 0.55, 0, -17, "amber"),
+    ]
+};
+
+impl Brief {
+    pub fn parse(text: &str) -> Result<Brief, Refusal> {
+        if text.len() > LONGEST {
+            return Err(Refusal::new(
+                Code::TooLarge,
+                format!("a `brief` can be at most {LONGEST} bytes long"),
+            ));
+        }
+        let (mut brief, text) = (Brief::default(), text.trim_start_matches('\u{feff}').trim());
+        if !text.starts_with('{') {
+            brief.read(text)?;
+            return Ok(brief);
+        }
+        let fields: Map<String, Value> = serde_json::from_str(text)
+            .map_err(|error| Refusal::invalid(format!("`brief` is not valid JSON: {error}")))?;
+        for (name, value) in fields.iter().filter(|(_, value)| !value.is_null()) {
+            let plain =
+                |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            let text = value.as_array().map_or_else(
+                || plain(value),
+                |all| all.iter().map(plain).collect::<Vec<_>>().join(", "),
+            );
+            let with_unit = |unit: &str| {
+                if text.trim().parse::<f64>().is_ok() {
+                    format!("{text} {unit}")
+                } else {
+                    text.clone()
+                }
+            };
+            match name.as_str() {
+                "style" => brief.style = Some(text),
+                "key" => {
+                    brief.key = Some(
+                        Scale::parse(&text, 0)
+                            .map_err(|error| Refusal::from(error).at("brief.key"))?
+                            .to_string(),
+                    )
+                }
+                "meter" => {
+                    brief.meter = Some(
+                        Meter::parse(&text)
+                            .map_err(|error| Refusal::from(error).at("brief.meter"))?
+                            .to_string(),
+                    )
+                }
+                "tempo" | "bpm" => brief.read(&with_unit("bpm"))?,
+                "length" if text.trim().parse::<f64>().is_ok_and(|number| number > 15.0) => {
+                    brief.read(&with_unit("bars"))?
+                }
+                "length" | "minutes" => brief.read(&with_unit("minutes"))?,
+                "bars" => brief.read(&with_unit("bars"))?,
+                "roles" => words(&text).into_iter().for_each(|word| brief.seat(word, 1)),
+                other => {
+                    return Err(Refusal::not_found(
+                        format!("a brief has no `{other}`"),
+                        other,
+                        FIELDS,
+                    ));
+                }
+            }
+        }
+        Ok(brief)
+    }
+
+    /// Those asked for, or else the style's, each with the name of its track.
+    pub fn chairs(&self, style: &Style) -> Result<Vec<(String, &'static Chair)>, Refusal> {
+        let asked = if self.roles.is_empty() {
+            style.roles.split(", ").collect()
+        } else {
+            self.roles.clone()
+        };
+        if asked.len() > MOST_CHAIRS {
+            return Err(Refusal::new(
+                Code::TooLarge,
+                format!("a brief can have at most {MOST_CHAIRS} roles"),
+            ));
+        }
+        let named = |(index, word): (usize, &&str)| {
+            let (chair, earlier) =
+                (chair(word)?, asked[..index].iter().filter(|other| *other == word).count());
+            Some((
+                if earlier == 0 {
+                    chair.name.to_owned()
+                } else {
+                    format!("{} {}", chair.name, earlier + 1)
+                },
+                chair,
+            ))
+        };
+        Ok(asked.iter().enumerate().filter_map(named).collect())
+    }
+
+    fn read(&mut self, text: &str) -> Result<(), Refusal> {
+        let spaced = text
+            .to_lowercase()
+            .replace("-minute", " minute")
+            .replace("-bar", " bar")
+            .replace("bpm", " bpm");
+        let cased: Vec<&str> = text
+            .split(|letter: char| letter.is_whitespace() || ",;".contains(letter))
+            .map(|word| word.trim_end_matches(['.', ':']))
+            .filter(|word| !word.is_empty())
+            .collect();
+        let key = find_key(&cased);
+        self.key = key.as_ref().map(|(scale, _)| scale.to_string()).or(self.key.take());
+        let mut said: Vec<&str> = spaced
+            .split(|letter: char| letter.is_whitespace() || ",;".contains(letter))
+            .map(|word| word.trim_end_matches(['.', ':']))
+            .filter(|word| !word.is_empty())
+            .collect();
+        if let Some(at) = key
+            .as_ref()
+            .and_then(|(_, own)| said.windows(own.len()).position(|run| run == &own[..]))
+        {
+            said.drain(at..at + key.map_or(0, |(_, own)| own.len()));
+        }
+        let (mut rest, mut index) = (Vec::new(), 0);
+        while let Some(word) = said.get(index) {
+            let number = word
+                .parse::<f64>()
+                .ok()
+                .or(NUMBERS.iter().position(|known| known == word).map(|index| index as f64 + 1.0));
+            let clock = word.split_once(':').and_then(|(minutes, seconds)| {
+                Some(minutes.parse::<f64>().ok()? + seconds.parse::<f64>().ok()? / 60.0)
+            });
+            let next = said.get(index + 1).copied().unwrap_or_default();
+            index += 2;
+            match (number, next.trim_end_matches('s')) {
+                (Some(tempo), "bpm") => self.tempo = Some(tempo),
+                (Some(minutes), "minute" | "min") => self.minutes = Some(minutes),
+                (Some(seconds), "second" | "sec") => self.minutes = Some(seconds / 60.0),
+                (Some(bars), "bar") => self.bars = Some(bars as usize),
+                (Some(count @ 2.0..=8.0), _) if chair(next).is_some() => {
+                    self.seat(next.to_owned(), count as usize)
+                }
+                _ => {
+                    index -= 1;
+                    match (number, clock, Meter::parse(word)) {
+                        (Some(tempo @ 50.0..=300.0), ..) => self.tempo = Some(tempo),
+                        (_, Some(minutes), _) => self.minutes = Some(minutes),
+                        (.., Ok(meter)) => self.meter = Some(meter.to_string()),
+                        _ => rest.extend(words(word)),
+                    }
+                }
+            }
+        }
+        if self.tempo.is_some_and(|tempo| !(20.0..=999.0).contains(&tempo)) || self.bars == Some(0)
+        {
+            return Err(Refusal::invalid(format!(
+                "{} has a tempo outside 20 to 999 BPM, or no length",
+                quote(text)
+            ))
+            .at("brief"));
+        }
+        // The style's own words go first, or drum and bass would be two roles.
+        if let Some(style) = Style::named_in(&rest.join(" ")) {
+            let place = style
+                .names()
+                .filter_map(|name| {
+                    Some((words(name).concat(), crate::style::mention(&rest, name)?))
+                })
+                .max_by_key(|(name, _)| name.len());
+            let (name, end) = place.unwrap_or_default();
+            rest.drain(
+                (0..end).rfind(|start| rest[*start..end].concat() == name).unwrap_or(end)..end,
+            );
+            self.style = Some(style.name.clone());
+        }
+        rest.into_iter().for_each(|word| self.seat(word, 1));
+        Ok(())
+    }
+
+    fn seat(&mut self, word: String, count: usize) {
+        match chair(&word) {
+            Some(chair) => self.roles.extend(vec![chair.name; count]),
+            None => self
+                .unheeded
+                .extend(Some(word).filter(|word| !FILLERS.split(' ').any(|filler| filler == word))),
+        }
+    }
+}
+
+fn chair(word: &str) -> Option<&'static Chair> {
+    CHAIRS.iter().find(|chair| {
+        chair.words.iter().any(|known| {
+            [word, word.trim_end_matches('s')].iter().any(|said| known.eq_ignore_ascii_case(said))
+        })
+    })
+}
+
+/// With its words in lower case. A bare letter is a key only after `in`, since `A` is also a word.
+fn find_key(said: &[&str]) -> Option<(Scale, Vec<String>)> {
+    let at = |start: usize| {
+        let is_announced =
+            start > 0 && ["in", "key", "of"].contains(&said[start - 1].to_lowercase().as_str());
+        let is_letter = said[start]
+            .starts_with(|letter: char| ('A'..='G').contains(&letter.to_ascii_uppercase()))
+            && said[start].chars().count() <= 3;
+        (1..=3).rev().filter(|count| is_letter && start + count <= said.len()).find_map(|count| {
+            let own = &said[start..start + count];
+            let is_sure = count > 1
+                || (own[0].starts_with(char::is_uppercase)
+                    && (is_announced || own[0].ends_with('m')));
+            let text = own.join(" ").replace(" flat", "b").replace(" sharp", "#");
+            Some((
+                Scale::parse(&text, 0)
+                    .ok()
+                    .filter(|_| is_sure && own[0] != "a" || is_announced && count > 1)?,
+                own.iter().map(|word| word.to_lowercase()).collect(),
+            ))
+        })
+    };
+    (0..said.len()).find_map(at)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sentence_and_its_json_are_one_brief() {
+        let sentence = Brief::parse("A five-minute drum & bass track at 172bpm in E flat minor, with drums, reese and 2 pads.").unwrap();
+        let json = Brief::parse(r#"{"style": "drum and bass", "tempo": 172, "key": "Ebm", "length": "5:00", "roles": ["drums", "reese", "pad", "pad"]}"#).unwrap();
+        assert_eq!(format!("{sentence:?}"), format!("{json:?}"));
+        assert_eq!(
+            (sentence.tempo, sentence.minutes, sentence.key.as_deref()),
+            (Some(172.0), Some(5.0), Some("D# Minor"))
+        );
+        let names: Vec<String> =
+            sentence.chairs(Style::plain()).unwrap().into_iter().map(|(name, _)| name).collect();
+        assert_eq!(names, ["Drums", "Reese", "Pad", "Pad 2"]);
+    }
+
+    #[test]
+    fn what_is_not_understood_is_kept_to_be_told() {
+        let brief = Brief::parse("a dark blues in 6/8, 64 bars, with vocals").unwrap();
+        assert_eq!((brief.key, brief.meter.as_deref(), brief.bars), (None, Some("6/8"), Some(64)));
+        assert_eq!(brief.unheeded, ["dark", "vocals"]);
+    }
+}

@@ -1,0 +1,357 @@
+//! A whole project from a brief: tracks, sounds, parts and form. What is already there is adopted.
+
+use serde::Serialize;
+use setwright_critic::music::{Passage, players};
+use setwright_critic::{Role as Cast, listed};
+use setwright_music::Beats;
+use setwright_plan::{Amount, Context, Evidence, NewKind, Request, compile_unnumbered};
+use setwright_set::{Blocked, DeviceKind, Id, Loadable, Place, Set, Track, TrackKind, same_name};
+
+use crate::part::surroundings::Surroundings;
+use crate::parts::drums::{Drummer, Kit};
+use crate::parts::{Role, Setting};
+use crate::song::Kind;
+use crate::{Brief, Chair, Shape, SongOrder, Style, dice};
+
+const LOOP_BARS: usize = 8;
+/// How much busier than usual each kind of scene is.
+const SCENES: [(Kind, f64); 2] = [(Kind::Verse, -0.1), (Kind::Peak, 0.1)];
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ProjectOrder {
+    pub brief: Brief,
+    /// Its shape's length is the brief's.
+    pub song: SongOrder,
+    /// For each of the brief's chairs.
+    #[serde(skip)]
+    pub rigs: Vec<Rig>,
+}
+
+/// What a new track is given.
+#[derive(Clone, Debug, Default)]
+pub struct Rig {
+    pub loads: Vec<Loadable>,
+    /// Where its sound comes from, and what that stands in for.
+    pub remarks: Vec<String>,
+}
+
+struct Seated {
+    name: String,
+    chair: &'static Chair,
+    adopted: Option<Id>,
+}
+
+impl ProjectOrder {
+    /// Each stage is planned on the set as the earlier ones leave it, so later parts fit earlier ones.
+    pub(crate) fn steps(&self, context: &Context) -> Result<Vec<Vec<Request>>, Blocked> {
+        let (set, style) = (context.set, self.song.habits.style(self.brief.style.as_deref())?);
+        let drafted = |steps: &[Vec<Request>]| {
+            compile_unnumbered(steps, context).map(|plan| plan.applied_to(set))
+        };
+        let seats = seated(set, self.brief.chairs(style)?);
+        let mut steps = vec![self.song_and_tracks(set, &seats, style)];
+        let draft = drafted(&steps)?;
+        let is_new = |track: &&Track| set.track(&track.id).is_none();
+        let mut made = draft.tracks.iter().filter(is_new).map(|track| track.id.clone());
+        let tracks: Vec<Id> =
+            seats.iter().filter_map(|seat| seat.adopted.clone().or_else(|| made.next())).collect();
+        let (scenes, naming) = scenes(set, &tracks, style);
+        steps.push([naming, self.sounds(&draft, &seats, &tracks)].concat());
+
+        let is_unwritten = |index: &usize| {
+            draft
+                .track(&tracks[*index])
+                .is_some_and(|track| track.clips.seen().iter().all(|clip| clip.span().is_some()))
+        };
+        let mut waiting: Vec<usize> = (0..seats.len()).filter(is_unwritten).collect();
+        waiting.sort_by_key(|index| {
+            [Role::Chords, Role::Drums]
+                .iter()
+                .position(|role| *role == seats[*index].chair.role)
+                .unwrap_or(2)
+        });
+        // The first part settles the chords, and the drums the kick.
+        let (first, rest) = waiting.split_at(waiting.len().min(1));
+        let (backing, others) = rest.split_at(rest.partition_point(|index| {
+            matches!(seats[*index].chair.role, Role::Chords | Role::Drums)
+        }));
+        for stage in [first, backing, others].into_iter().filter(|stage| !stage.is_empty()) {
+            let (draft, mut requests) = (drafted(&steps)?, Vec::new());
+            for (index, scene) in
+                stage.iter().flat_map(|index| scenes.iter().map(move |scene| (*index, scene)))
+            {
+                requests.extend(self.part(
+                    &draft,
+                    &seats[index],
+                    &tracks[index],
+                    *scene,
+                    style,
+                    first == [index],
+                )?);
+            }
+            steps.push(requests);
+        }
+        let draft = drafted(&steps)?;
+        let reference = if let Shape::Proposed { reference, .. } = &self.song.shape {
+            reference.clone()
+        } else {
+            None
+        };
+        let shape =
+            Shape::Proposed { minutes: self.brief.minutes, bars: self.brief.bars, reference };
+        let song = SongOrder {
+            shape: if matches!(self.song.shape, Shape::Table(_)) {
+                self.song.shape.clone()
+            } else {
+                shape
+            },
+            ..self.song.clone()
+        };
+        let (form, laying): (Vec<Request>, Vec<Request>) = song
+            .requests(&draft, context.version)?
+            .into_iter()
+            .partition(|request| matches!(request, Request::Remark(_)));
+        steps[0].splice(0..0, form);
+        steps.push(laying);
+        Ok(steps)
+    }
+
+    /// A set that has music keeps its tempo unless the brief gives one.
+    fn song_and_tracks(&self, set: &Set, seats: &[Seated], style: &Style) -> Vec<Request> {
+        let is_empty = set.clips().next().is_none();
+        let usual_key = || {
+            format!(
+                "{} {}",
+                ["A", "F", "D", "G", "C", "E"][dice(self.song.seed, &style.name).below(6)],
+                if style.is_minor { "minor" } else { "major" }
+            )
+        };
+        let values = [
+            (
+                "tempo",
+                self.brief.tempo.or(is_empty.then_some(style.tempo)).map(|tempo| tempo.to_string()),
+            ),
+            ("meter", self.brief.meter.clone()),
+            ("scale", self.brief.key.clone().or(is_empty.then(usual_key))),
+        ];
+        let mut requests: Vec<Request> = values
+            .into_iter()
+            .filter_map(|(name, value)| Some(setting("song", name, value?)))
+            .collect();
+        let new = seats.iter().filter(|seat| seat.adopted.is_none());
+        requests.extend(new.map(|seat| Request::Create {
+            kind: NewKind::MidiTrack,
+            name: Some(seat.name.clone()),
+            at: None,
+            length: None,
+        }));
+        let adopted: Vec<String> =
+            seats.iter().filter_map(|seat| Some(set.address(seat.adopted.as_ref()?))).collect();
+        requests.extend((!adopted.is_empty()).then(|| {
+            Request::Remark(format!(
+                "adopted, with their sounds and clips: {}",
+                listed(&adopted, 24)
+            ))
+        }));
+        let unheeded = &self.brief.unheeded;
+        requests.extend((!unheeded.is_empty()).then(|| Request::Remark(format!("simplified: nothing was done about these words of the brief: {}. Vocals and effects are the producer's to add", listed(unheeded, 12)))));
+        requests
+    }
+
+    fn sounds(&self, draft: &Set, seats: &[Seated], tracks: &[Id]) -> Vec<Request> {
+        let mut requests = Vec::new();
+        for ((seat, id), rig) in seats.iter().zip(tracks).zip(&self.rigs) {
+            let target = id.to_string();
+            if seat.adopted.is_none() {
+                requests.extend([
+                    setting(&target, "volume", format!("{} dB", seat.chair.db)),
+                    setting(&target, "color", seat.chair.color.to_owned()),
+                ]);
+            }
+            if draft.track(id).is_some_and(|track| {
+                track.devices.seen().iter().all(|device| {
+                    device.kind != DeviceKind::Instrument && device.kind != DeviceKind::Unknown
+                })
+            }) {
+                requests.extend(
+                    rig.remarks
+                        .iter()
+                        .map(|remark| Request::Remark(format!("{}: {remark}", seat.name))),
+                );
+                requests.extend(rig.loads.iter().map(|what| Request::Load {
+                    target: target.clone(),
+                    what: what.clone(),
+                    placing: None,
+                }));
+            }
+        }
+        requests.extend(seats.iter().any(|seat| seat.adopted.is_none()).then(|| Request::Remark("simplified: the faders are set by convention, not by listening, and there are no sends".to_owned())));
+        requests
+    }
+
+    fn part(
+        &self,
+        draft: &Set,
+        seat: &Seated,
+        id: &Id,
+        (scene, kind): (usize, Kind),
+        style: &'static Style,
+        tells_chords: bool,
+    ) -> Result<Vec<Request>, Blocked> {
+        let (Some(track), Some(scene)) = (draft.track(id), draft.scenes.get(scene)) else {
+            return Ok(Vec::new());
+        };
+        let (chair, meter, seed) = (seat.chair, draft.meter(), self.song.seed);
+        let there = Passage::of_scene(draft, &scene.id)
+            .map_or(LOOP_BARS, |passage| (passage.length().0 / meter.bar().0).ceil() as usize);
+        let bars = there.clamp(4, 4 * LOOP_BARS);
+        let passage = Passage::Scene(scene.id.clone(), Beats(meter.bar().0 * bars as f64));
+        let mut around = Surroundings::new(draft, track, style, &self.song.habits);
+        let scale = around.scale(self.brief.key.as_deref(), None, Role::Drums)?;
+        let (low, high) = chair.role.register();
+        let mut setting = around.setting(
+            &passage,
+            meter,
+            bars,
+            scale,
+            (
+                low.saturating_add_signed(chair.transposition),
+                high.saturating_add_signed(chair.transposition),
+            ),
+        );
+        let busier = SCENES.iter().find(|(own, _)| *own == kind).map_or(0.0, |(_, busier)| *busier);
+        let mut requests = Vec::new();
+        let notes = if chair.role == Role::Drums {
+            // Every drum track draws the same beat, and takes its own voices of it.
+            let drummer = Drummer::of(style, &self.song.habits)?;
+            let strokes = drummer.play(
+                meter,
+                bars,
+                chair.density + busier,
+                false,
+                &mut dice(seed, &style.name),
+            );
+            requests.push(Request::Evidence(drummer.evidence));
+            let kit = Kit::of(draft, track)
+                .unwrap_or_else(|_| Kit::general_midi())
+                .limited_to(chair.voices);
+            Some(kit.notes(&strokes, setting.length()))
+                .filter(|notes| !notes.is_empty())
+                .unwrap_or_else(|| kit.pulse(meter, bars))
+        } else {
+            around.harmonize(
+                &mut setting,
+                &passage,
+                None,
+                &[],
+                kind.in_the_charts(),
+                &mut dice(seed, &format!("{} {kind:?}", style.name)),
+            )?;
+            let label = |request: Request| match request {
+                Request::Remark(text) => {
+                    tells_chords.then(|| Request::Remark(format!("{}: {text}", scene.props.name())))
+                }
+                other => Some(other),
+            };
+            requests.extend(around.told.into_iter().filter_map(label));
+            requests.push(Request::Evidence(Evidence::convention(
+                "the rhythms and lines of the pitched parts",
+                &style.name,
+            )));
+            Setting { density: (chair.density + busier).max(0.0), ..setting.clone() }.pitched(
+                chair.role,
+                &mut dice(seed, &format!("{} {} {kind:?}", style.name, seat.name)),
+            )
+        };
+        let name = format!("{} {}", scene.props.name(), seat.name).trim().to_owned();
+        requests.push(Request::Clip {
+            at: draft.place_address(id, &Place::Slot(scene.id.clone())),
+            name,
+            notes,
+            cycle: setting.length(),
+            length: setting.length(),
+        });
+        Ok(requests)
+    }
+}
+
+fn setting(target: &str, name: &str, value: String) -> Request {
+    Request::Set { target: target.to_owned(), name: name.to_owned(), amount: Amount::To(value) }
+}
+
+/// By name, and then by what a track plays, so that one that was renamed is found again.
+fn seated(set: &Set, chairs: Vec<(String, &'static Chair)>) -> Vec<Seated> {
+    let by_name = |name: &str| {
+        set.tracks
+            .iter()
+            .find(|track| track.kind == TrackKind::Midi && same_name(&track.name, name))
+            .map(|track| track.id.clone())
+    };
+    let mut seats: Vec<Seated> = chairs
+        .into_iter()
+        .map(|(name, chair)| Seated { adopted: by_name(&name), name, chair })
+        .collect();
+    let players = players(set);
+    for index in 0..seats.len() {
+        let wanted = match seats[index].chair.role {
+            Role::Drums => Cast::Drums,
+            Role::Bass => Cast::Bass,
+            Role::Chords => Cast::Harmony,
+            Role::Melody | Role::Arp => Cast::Melody,
+        };
+        let is_free = |id: &Id| seats.iter().all(|seat| seat.adopted.as_ref() != Some(id));
+        let found = players.iter().find(|player| {
+            player.role == wanted
+                && !player.track.clips.seen().is_empty()
+                && is_free(&player.track.id)
+        });
+        seats[index].adopted =
+            seats[index].adopted.clone().or(found.map(|player| player.track.id.clone()));
+    }
+    seats
+}
+
+/// The positions of the scenes that the parts go in: those that the adopted tracks play in, or else
+/// empty ones, which get names.
+fn scenes(set: &Set, tracks: &[Id], style: &Style) -> (Vec<(usize, Kind)>, Vec<Request>) {
+    let plays_in = |scene: &Id| {
+        tracks.iter().filter_map(|id| set.track(id)).any(|track| track.slot(scene).is_some())
+    };
+    let used: Vec<(usize, Kind)> = set
+        .scenes
+        .iter()
+        .enumerate()
+        .filter(|(_, scene)| plays_in(&scene.id))
+        .map(|(index, scene)| (index, Kind::named(scene.props.name()).unwrap_or(Kind::Peak)))
+        .take(4)
+        .collect();
+    if !used.is_empty() {
+        return (used, Vec::new());
+    }
+    let is_unused = |index: &usize| {
+        set.scenes.get(*index).is_none_or(|scene| {
+            scene.props.name().is_empty()
+                && set.tracks.iter().all(|track| track.slot(&scene.id).is_none())
+        })
+    };
+    let chosen: Vec<(usize, Kind)> =
+        (0..).filter(is_unused).zip(SCENES.map(|(kind, _)| kind)).collect();
+    let name = |kind: Kind| {
+        let own = style
+            .forms()
+            .into_iter()
+            .flat_map(|forms| forms[0].split([',', ' ']))
+            .find(|word| Kind::named(word) == Some(kind));
+        own.unwrap_or(if kind == Kind::Peak { "Chorus" } else { "Verse" }).to_owned()
+    };
+    let naming = |(index, kind): &(usize, Kind)| match set.scenes.get(*index) {
+        Some(scene) => setting(&scene.id.to_string(), "name", name(*kind)),
+        None => Request::Create {
+            kind: NewKind::Scene,
+            name: Some(name(*kind)),
+            at: None,
+            length: None,
+        },
+    };
+    (chosen.clone(), chosen.iter().map(naming).collect())
+}
