@@ -54,7 +54,9 @@ def measure(binary: Path) -> Iterator[Figure]:
             many_mib = peak_mib(mcp.engine_pid())
             yield against_peer(sets, seconds / MANY)
             cores = cpu / seconds
-            yield Figure("Scan: cores used", f"{cores:.2f}", f"{LEAST_CORES} or more", cores >= LEAST_CORES)
+            yield Figure(
+                "Scan: cores used", f"{cores:.2f}", f"{LEAST_CORES} or more", cores >= LEAST_CORES
+            )
             yield Figure(
                 f"Scan: peak memory, {MANY:,} sets against {FEW}",
                 f"{many_mib / few_mib:.2f}x: {many_mib:.0f} MiB against {few_mib:.0f} MiB",
@@ -63,10 +65,20 @@ def measure(binary: Path) -> Iterator[Figure]:
             )
             again = median_ms(mcp, "manage_engine", {"action": "scan"})
             share = again / 1000 / seconds
-            yield Figure("Scan again, unchanged", f"{share:.2%}: {again:.0f} ms", f"under {MOST_RESCAN:.0%}", share < MOST_RESCAN)
+            yield Figure(
+                "Scan again, unchanged",
+                f"{share:.2%}: {again:.0f} ms",
+                f"under {MOST_RESCAN:.0%}",
+                share < MOST_RESCAN,
+            )
             for question in QUESTIONS:
                 ms = median_ms(mcp, "ask_archive", question)
-                yield Figure(f"Ask: {' '.join(question.values())}", f"{ms:.0f} ms", f"under {MOST_QUESTION_MS} ms", ms < MOST_QUESTION_MS)
+                yield Figure(
+                    f"Ask: {' '.join(question.values())}",
+                    f"{ms:.0f} ms",
+                    f"under {MOST_QUESTION_MS} ms",
+                    ms < MOST_QUESTION_MS,
+                )
 
 
 def lay_out(folder: Path, sets: list[Path], count: int) -> Path:

@@ -16,6 +16,7 @@ import archive
 import audio
 import files
 import holds
+import project
 import scale
 import search
 import startup
@@ -28,6 +29,7 @@ JOBS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "writes": writes.measure,
     "holds": holds.measure,
     "scale": scale.measure,
+    "project": project.measure,
     "search": search.measure,
     "files": files.measure,
     "audio": audio.measure,

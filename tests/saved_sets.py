@@ -11,7 +11,7 @@ from harness import SHARED
 
 SETS = SHARED / "files" / "sets"
 NAMES = sorted(path.stem for path in SETS.glob("*.als")) or ["none"]
-AWKWARD = "Cafe\u0301 \"A&B\" <it's> 🎹"
+AWKWARD = 'Cafe\u0301 "A&B" <it\'s> 🎹'
 
 
 def xml(path):

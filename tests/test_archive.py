@@ -31,7 +31,13 @@ def plugin(name, kind="Vst3"):
 
 def save(path, track="", main="", tempo=120, frozen="false", schema="12.0_12203", day=19800):
     path.parent.mkdir(parents=True, exist_ok=True)
-    fields = dict(track=CHAIN.format(track), main=CHAIN.format(main), tempo=tempo, frozen=frozen, schema=schema)
+    fields = dict(
+        track=CHAIN.format(track),
+        main=CHAIN.format(main),
+        tempo=tempo,
+        frozen=frozen,
+        schema=schema,
+    )
     path.write_bytes(gzip.compress(SET.format(**fields).encode()))
     os.utime(path, (day * 86400, day * 86400))
     return path
@@ -42,21 +48,36 @@ def scan(studio, *folders):
 
 
 def users(studio, **asked):
-    return {each["name"]: each for each in studio.call("ask_archive", topic="uses", **asked)["projects"]}
+    return {
+        each["name"]: each for each in studio.call("ask_archive", topic="uses", **asked)["projects"]
+    }
 
 
 def snapshot(folder):
-    return {path: (path.read_bytes(), path.stat().st_mtime) for path in folder.rglob("*") if path.is_file()}
+    return {
+        path: (path.read_bytes(), path.stat().st_mtime)
+        for path in folder.rglob("*")
+        if path.is_file()
+    }
 
 
 @pytest.fixture
 def drives(tmp_path):
     one, two = tmp_path / "one", tmp_path / "two"
     for version in range(3):
-        save(one / "Night Bus Project" / f"Night Bus {version}.als", plugin("Serum_x64", "Vst"), day=19000 + version)
+        save(
+            one / "Night Bus Project" / f"Night Bus {version}.als",
+            plugin("Serum_x64", "Vst"),
+            day=19000 + version,
+        )
     for backup in range(10):
         save(one / "Night Bus Project" / "Backup" / f"Night Bus [{backup}].als", plugin("Serum"))
-    save(one / "Racked Project" / "a.als", RACK.format(plugin("Serum", "Au")), frozen="true", tempo=174)
+    save(
+        one / "Racked Project" / "a.als",
+        RACK.format(plugin("Serum", "Au")),
+        frozen="true",
+        tempo=174,
+    )
     save(one / "Dropped Project" / "old.als", plugin("Serum"), day=18000)
     save(one / "Dropped Project" / "new.als", plugin("Serum 2"))
     save(two / "Café & <Co> v1.als", main=plugin("Serum"))
@@ -76,11 +97,18 @@ def test_which_projects_use_serum_takes_two_calls(studio, drives, tmp_path):
     scanned = studio.call("manage_engine", action="scan", folder=[str(drive) for drive in drives])
     assert (scanned["projects"], scanned["sets"]) == (5, 19)
     reasons = {Path(each["file"]).name: each["reason"] for each in scanned["unreadable"]}
-    assert "truncated" in reasons.pop("Cut.als") and "newer" in reasons.pop("Future.als") and not reasons
+    assert (
+        "truncated" in reasons.pop("Cut.als")
+        and "newer" in reasons.pop("Future.als")
+        and not reasons
+    )
     answer = studio.call("ask_archive", topic="uses", name="serum")
     found = {each["name"]: each for each in answer["projects"]}
     assert {name: (len(each["sets"]), each["formats"]) for name, each in found.items()} == {
-        "Night Bus": (13, ["VST2"]), "Racked": (1, ["AU"]), "Dropped": (1, ["VST3"]), "Café & <Co>": (2, ["VST3"]),
+        "Night Bus": (13, ["VST2"]),
+        "Racked": (1, ["AU"]),
+        "Dropped": (1, ["VST3"]),
+        "Café & <Co>": (2, ["VST3"]),
     }
     assert found["Racked"]["tracks"] == [{"name": "Lead", "frozen": True}]
     assert [name for name, each in found.items() if not each["in_newest_set"]] == ["Dropped"]
@@ -116,10 +144,15 @@ def test_an_album_its_mirror_and_a_drive_below_the_folder(studio, tmp_path):
     shutil.copytree(music / "Album Project", music / "mirror" / "Album Project")
     save(music / "drive" / "Far Project" / "Far.als", plugin("Serum"))
     assert scan(studio, music)["projects"] == 3
-    assert "without it, 2 would sound different" in studio.text("ask_archive", topic="uses", name="Serum")
+    assert "without it, 2 would sound different" in studio.text(
+        "ask_archive", topic="uses", name="Serum"
+    )
     shutil.rmtree(music / "drive" / "Far Project")
     again = scan(studio)
-    assert (again["forgotten"], [each["file"] for each in again["unreadable"]]) == (0, [str(music / "drive")])
+    assert (again["forgotten"], [each["file"] for each in again["unreadable"]]) == (
+        0,
+        [str(music / "drive")],
+    )
     (music / "drive").rmdir()
     assert scan(studio)["forgotten"] == 1
 
@@ -130,7 +163,10 @@ def test_one_project_gives_every_section_and_every_chain(shared, studio, tmp_pat
     Path(tmp_path / "Odd.als").write_bytes(xml(tmp_path / "Odd.als").replace(b"Lead", b"Zork"))
     scan(studio, tmp_path)
     text = studio.text("ask_archive", topic="forms", name="Song")
-    assert "hook, in bars: 8 (4 to 14" in text and "in bars: intro 4 > hook 4 > verse 16 > hook 8" in text
+    assert (
+        "hook, in bars: 8 (4 to 14" in text
+        and "in bars: intro 4 > hook 4 > verse 16 > hook 8" in text
+    )
     assert "Zork: Echoes" in studio.text("ask_archive", topic="chains", name="Odd")
 
 
@@ -172,14 +208,24 @@ def test_a_scan_that_is_stopped_carries_on(shared, studio, tmp_path, how):
     assert how == "kill" or ("CANCELLED" in text and 0 < again["unchanged"] < 60)
 
 
-@pytest.mark.parametrize("stage", ["recording the intent", "writing the file", "recording the outcome"])
+@pytest.mark.parametrize(
+    "stage", ["recording the intent", "writing the file", "recording the outcome"]
+)
 def test_killing_an_edit_leaves_the_set_whole_and_the_journal_true(shared, studio, tmp_path, stage):
     song = project(tmp_path, "Song", "l12-broom-bap")
     before = xml(song)
-    asked = dict(set_file=song, overwrite=True, apply=True, changes=[change("song", "tempo", "100")])
+    asked = dict(
+        set_file=song, overwrite=True, apply=True, changes=[change("song", "tempo", "100")]
+    )
     at_progress(studio, stage, "set_values", asked, lambda engine: os.kill(engine, signal.SIGKILL))
-    applied = [each for each in studio.call("list_changes")["changes"] if each["outcome"]["kind"] != "refused"]
-    assert [each["outcome"]["kind"] for each in applied] == (["applied"] if xml(song) != before else [])
+    applied = [
+        each
+        for each in studio.call("list_changes")["changes"]
+        if each["outcome"]["kind"] != "refused"
+    ]
+    assert [each["outcome"]["kind"] for each in applied] == (
+        ["applied"] if xml(song) != before else []
+    )
     assert not list(Path(song).parent.rglob(".*"))
     for each in applied:
         studio.apply("revert_change", change=each["id"])
@@ -193,11 +239,17 @@ def vocals(shared, studio, tmp_path):
     vocal = "chain:" + source + "#track 16"
     for index, name in enumerate(["Night Bus", "Rain", "Tram", "Dry"]):
         song = project(tmp_path / "archive", name, "l12-preview", day=19000 + index)
-        steps = [step("set_values", changes=[change("track 3", "name", "Vox")]), step("delete_objects", targets=["track 3/bars 1-16"])]
+        steps = [
+            step("set_values", changes=[change("track 3", "name", "Vox")]),
+            step("delete_objects", targets=["track 3/bars 1-16"]),
+        ]
         if name != "Dry":
             steps += [
                 step("load_sound", target="Vox", sound=vocal),
-                step("set_values", changes=[change("Vox/Glue Compressor", "Threshold", f"{-10 - 4 * index} dB")]),
+                step(
+                    "set_values",
+                    changes=[change("Vox/Glue Compressor", "Threshold", f"{-10 - 4 * index} dB")],
+                ),
             ]
         studio.apply("apply_plan", True, set_file=song, overwrite=True, steps=steps)
         if index == 1:
@@ -210,27 +262,56 @@ def vocals(shared, studio, tmp_path):
 
 def test_the_usual_vocal_chain_arrives_in_three_calls(studio, vocals, tmp_path):
     text = studio.text("ask_archive", topic="chains", role="vocals")
-    assert "Glue Compressor: 3 of 4 projects" in text and "Threshold -14 dB (-18 dB to -10 dB, set in 3)" in text
+    assert (
+        "Glue Compressor: 3 of 4 projects" in text
+        and "Threshold -14 dB (-18 dB to -10 dB, set in 3)" in text
+    )
     usual = studio.call("ask_archive", topic="chains", role="vocal", name="night bus")
-    assert [each["name"] for each in usual["devices"]] == ["Utility", "Wider", "EQ Eight", "Glue Compressor"]
+    assert [each["name"] for each in usual["devices"]] == [
+        "Utility",
+        "Wider",
+        "EQ Eight",
+        "Glue Compressor",
+    ]
 
     live = studio.start_live()
-    with studio.reverting("load_sound", target="track 3", sound=usual["chains"][0]["sound"]) as done:
-        assert live("[d.name for d in song.tracks[2].devices]") == ["Utility", "EQ Eight", "Glue Compressor"]
+    with studio.reverting(
+        "load_sound", target="track 3", sound=usual["chains"][0]["sound"]
+    ) as done:
+        assert live("[d.name for d in song.tracks[2].devices]") == [
+            "Utility",
+            "EQ Eight",
+            "Glue Compressor",
+        ]
         assert "not carried over: Wider: it is missing" in str(done["remarks"])
         assert done["outcome"]["side_effects"] == []
         shown = "{p.name: p.str_for_value(p.value) for d in song.tracks[2].devices for p in d.parameters}"
-        saved = studio.call("read_set", set_file=str(vocals / "Night Bus Project" / "Night Bus.als"), target="Vox/EQ Eight")
-        (cutoff,) = [each["value"] for each in saved["parameters"] if each["name"] == "1 Frequency A"]
-        assert float(live(shown)["1 Frequency A"].split()[0]) == pytest.approx(float(cutoff.split()[0]), abs=0.51) != 30
+        saved = studio.call(
+            "read_set",
+            set_file=str(vocals / "Night Bus Project" / "Night Bus.als"),
+            target="Vox/EQ Eight",
+        )
+        (cutoff,) = [
+            each["value"] for each in saved["parameters"] if each["name"] == "1 Frequency A"
+        ]
+        assert (
+            float(live(shown)["1 Frequency A"].split()[0])
+            == pytest.approx(float(cutoff.split()[0]), abs=0.51)
+            != 30
+        )
         assert live(shown)["Threshold"] == "-10.0 dB"
 
     older = project(tmp_path, "Older", "l11-fascination")
     done = studio.apply("load_sound", set_file=older, target="track 1", sound="chain:vocal")
-    assert "most typical of 4 projects" in done["remarks"][0] and "different versions" in str(done["remarks"])
+    assert "most typical of 4 projects" in done["remarks"][0] and "different versions" in str(
+        done["remarks"]
+    )
     assert [line["after"] for line in done["edits"]][0] == "Utility"
     plain = project(tmp_path, "Plain", "l12-preview")
-    assert str(vocals) in studio.apply("load_sound", set_file=plain, target="main", sound="EQ Eight")["remarks"][0]
+    assert (
+        str(vocals)
+        in studio.apply("load_sound", set_file=plain, target="main", sound="EQ Eight")["remarks"][0]
+    )
 
 
 def test_habits_are_counted_by_project_over_real_sets(shared, studio):
@@ -242,7 +323,11 @@ def test_habits_are_counted_by_project_over_real_sets(shared, studio):
     palette = studio.call("ask_archive", topic="palette", role="drums")
     assert {"name": "Clap-808.aif", "projects": 3}.items() <= palette["samples"][0].items()
     form = studio.call("ask_archive", topic="forms", name="l12-broom-bap")
-    assert [(each["name"], each["bars"]["median"]) for each in form["sections"]] == [("intro", 4), ("hook", 4), ("verse", 16)]
+    assert [(each["name"], each["bars"]["median"]) for each in form["sections"]] == [
+        ("intro", 4),
+        ("hook", 4),
+        ("verse", 16),
+    ]
     assert studio.call("ask_archive", topic="forms")["projects"] >= 9
     assert refusal(studio.call("ask_archive", topic="forms", tempo="88")) == "NO_EVIDENCE"
 
@@ -256,8 +341,13 @@ def crc16(data):
     return crc
 
 
-@pytest.mark.parametrize("source, size, crc", [("l12-broom-bap", "OriginalFileSize", "OriginalCrc"), ("l9-agnosie-win", "FileSize", "Crc")])
-def test_a_lost_sample_is_found_by_size_and_checksum_and_relinked(shared, studio, tmp_path, source, size, crc):
+@pytest.mark.parametrize(
+    "source, size, crc",
+    [("l12-broom-bap", "OriginalFileSize", "OriginalCrc"), ("l9-agnosie-win", "FileSize", "Crc")],
+)
+def test_a_lost_sample_is_found_by_size_and_checksum_and_relinked(
+    shared, studio, tmp_path, source, size, crc
+):
     song = project(tmp_path, "Song", source)
     scan(studio, tmp_path)
     lost = studio.call("ask_archive", topic="missing")["projects"][0]["samples"]
@@ -285,6 +375,8 @@ def test_a_long_call_gives_a_handle_that_get_status_follows(shared, studio):
     job = re.match(r"job=(\w+) state=running", text)[1]
     while "state=running" in text:
         text = mcp.text("get_status", job=job)
-    assert text.startswith("projects=34") and f"job {job}, manage_engine: ended" in studio.text("get_status")
+    assert text.startswith("projects=34") and f"job {job}, manage_engine: ended" in studio.text(
+        "get_status"
+    )
     assert mcp.call("get_status", job="j0")["isError"]
     mcp.close()

@@ -33,10 +33,17 @@ def breaches(studio, file):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_every_real_set_takes_an_edit_in_place_and_gets_its_bytes_back(shared, studio, tmp_path, name):
+def test_every_real_set_takes_an_edit_in_place_and_gets_its_bytes_back(
+    shared, studio, tmp_path, name
+):
     original = project(tmp_path, "Song", name)
     untouched = Path(original).read_bytes()
-    changes = [("track 1", "name", AWKWARD), ("main", "volume", "-7.5 dB"), ("song", "tempo", "97.5"), ("track 1", "color", "3")]
+    changes = [
+        ("track 1", "name", AWKWARD),
+        ("main", "volume", "-7.5 dB"),
+        ("song", "tempo", "97.5"),
+        ("track 1", "color", "3"),
+    ]
     first = edit(studio, original, values(*changes))
     copy = first["file"]
     assert copy == original.replace(".als", " (Setwright).als")
@@ -54,8 +61,12 @@ def test_every_real_set_takes_an_edit_in_place_and_gets_its_bytes_back(shared, s
     other.load_version()
     if name.startswith("l12"):
         # Its tracks and tempo fail on Live 12's own files, so only its parser and paths are used.
-        tempo = get_element(other.root, "LiveSet.MainTrack.DeviceChain.Mixer.Tempo.Manual", attribute="Value")
-        first_name = get_element(other.root.find("LiveSet/Tracks")[0], "Name.UserName", attribute="Value")
+        tempo = get_element(
+            other.root, "LiveSet.MainTrack.DeviceChain.Mixer.Tempo.Manual", attribute="Value"
+        )
+        first_name = get_element(
+            other.root.find("LiveSet/Tracks")[0], "Name.UserName", attribute="Value"
+        )
         assert (float(tempo), first_name) == (97.5, AWKWARD)
     else:
         other.load_tracks()
@@ -82,8 +93,15 @@ def test_every_real_set_takes_an_edit_in_place_and_gets_its_bytes_back(shared, s
 
 def many_edits():
     return [
-        values(("track 6", "volume", "-9 dB"), ("track 6", "send A", "-12 dB"), ("track 6", "mute", "on")),
-        values(("track 6/EQ Eight", "2 Frequency A", "250 Hz"), ("track 6/EQ Eight", "2 Gain A", "-3 dB")),
+        values(
+            ("track 6", "volume", "-9 dB"),
+            ("track 6", "send A", "-12 dB"),
+            ("track 6", "mute", "on"),
+        ),
+        values(
+            ("track 6/EQ Eight", "2 Frequency A", "250 Hz"),
+            ("track 6/EQ Eight", "2 Gain A", "-3 dB"),
+        ),
         values(("song", "meter", "6/8"), ("song", "scale", "D Dorian"), ("scene 2", "name", "B")),
         step("write_notes", target="track 6/scene 8", notes="1|1 C1 1/4; 1|3 G1 1/8 v70 p50"),
         step("write_notes", target="track 6/bar 200", notes="1|1 C1 1/4; 2|3 G1 1/8"),
@@ -98,8 +116,14 @@ def test_one_plan_gives_the_same_set_in_a_file_and_in_live(studio, song):
     steps = many_edits()[:2] + many_edits()[3:]
     steps += [
         step("reshape_notes", target="track 6/bar 200", transpose=5),
-        step("copy_objects", items=[{"from": "track 6/bar 200", "to": "track 6/bar 210", "length": "6 bars"}]),
-        step("copy_objects", items=[{"from": "track 6/bar 200", "to": "track 6/bar 204", "move": True}]),
+        step(
+            "copy_objects",
+            items=[{"from": "track 6/bar 200", "to": "track 6/bar 210", "length": "6 bars"}],
+        ),
+        step(
+            "copy_objects",
+            items=[{"from": "track 6/bar 200", "to": "track 6/bar 204", "move": True}],
+        ),
         step("delete_objects", targets=["track 6/bars 212-212"]),
         step("load_sound", target="track 6", sound="Drum Buss"),
         values(("track 6/Drum Buss", "Damping Freq", "4 kHz"), ("song", "tempo", "101")),
@@ -114,7 +138,12 @@ def test_one_plan_gives_the_same_set_in_a_file_and_in_live(studio, song):
 
 @pytest.mark.parametrize("seed", range(2))
 def test_changes_revert_in_any_order_and_a_revert_can_be_reverted(studio, song, seed):
-    lane = step("write_automation", target="track 6", parameter="EQ Eight/3 Gain A", points="1|1 0 dB; 5|1 6 dB")
+    lane = step(
+        "write_automation",
+        target="track 6",
+        parameter="EQ Eight/3 Gain A",
+        points="1|1 0 dB; 5|1 6 dB",
+    )
     done = [edit(studio, song, each) for each in [*many_edits(), lane]]
     copy = done[0]["file"]
     edited = xml(copy)
@@ -136,7 +165,9 @@ def test_a_revert_keeps_what_the_producer_has_done_since(studio, song):
     theirs = '<MidiNoteEvent Time="3" Duration="1" Velocity="9" OffVelocity="0" NoteId="999" />'
     rewrite(copy, r'(\s*</Notes>\s*<MidiKey Value="108")', theirs + r"\1")
     reverted = studio.revert(done)
-    assert reverted["conflicts"] == [{"target": "song", "ours": "tempo 111 BPM", "theirs": "tempo 140 BPM"}]
+    assert reverted["conflicts"] == [
+        {"target": "song", "ours": "tempo 111 BPM", "theirs": "tempo 140 BPM"}
+    ]
     text = studio.call("read_set", set_file=copy, target=clip["id"])["notes"]
     assert re.findall(r"\S+ C7", text) == ["1|4 C7"]
     assert b"Ours" not in xml(copy)
@@ -166,7 +197,10 @@ def test_a_file_that_changed_since_the_preview_is_stale_and_gets_a_new_copy(stud
 
 def test_a_key_writes_once_and_the_producers_work_needs_confirmation(studio, song):
     lower = dict(set_file=song, changes=[change("main", "volume", by="-1 dB")], key="k")
-    assert studio.apply("set_values", **lower)["change"] == studio.apply("set_values", **lower)["change"]
+    assert (
+        studio.apply("set_values", **lower)["change"]
+        == studio.apply("set_values", **lower)["change"]
+    )
     clip = studio.call("read_set", set_file=song, target="track 6")["clips"][0]["id"]
     theirs = studio.call("delete_objects", set_file=song, targets=[clip], apply=True)
     assert refusal(theirs) == "NEEDS_CONFIRMATION"
@@ -178,10 +212,15 @@ def test_automation_is_listed_written_and_read_back(studio, song):
     listed = studio.call("read_set", set_file=song, target="track 6", parameter="all")["parameters"]
     assert {"volume", "send A", "EQ Eight/2 Frequency A"} <= {each["parameter"] for each in listed}
     sweep = dict(target="track 6", parameter="EQ Eight/2 Frequency A", range="bars 9-16")
-    done = studio.apply("write_automation", set_file=song, **sweep, **{"from": "200 Hz", "to": "8 kHz"})
-    assert studio.call("read_set", set_file=done["file"], **sweep)["points"] == "9|1 200 Hz\n17|1 8 kHz"
+    done = studio.apply(
+        "write_automation", set_file=song, **sweep, **{"from": "200 Hz", "to": "8 kHz"}
+    )
+    assert (
+        studio.call("read_set", set_file=done["file"], **sweep)["points"]
+        == "9|1 200 Hz\n17|1 8 kHz"
+    )
     gone, came = changed_lines(song, done["file"])
-    assert [line for line in came if "Time=\"32\"" in line][-1].endswith('Value="200" />')
+    assert [line for line in came if 'Time="32"' in line][-1].endswith('Value="200" />')
     assert set(gone) <= {"<Envelopes />"}
 
 
@@ -207,13 +246,18 @@ def test_what_a_file_cannot_take_is_refused_and_nothing_is_written(studio, song)
         values(("song", "metronome", "on")),
     ]:
         steps = [values(("song", "tempo", "100")), each]
-        assert refusal(studio.call("apply_plan", set_file=song, steps=steps, apply=True)) == "UNSUPPORTED"
+        assert (
+            refusal(studio.call("apply_plan", set_file=song, steps=steps, apply=True))
+            == "UNSUPPORTED"
+        )
     assert [path.name for path in Path(song).parent.iterdir() if path.is_file()] == ["Song.als"]
 
 
 def test_a_write_that_the_disk_refuses_loses_nothing(studio, song):
     before = Path(song).read_bytes()
-    faster = dict(set_file=song, changes=[change("song", "tempo", "100")], overwrite=True, apply=True)
+    faster = dict(
+        set_file=song, changes=[change("song", "tempo", "100")], overwrite=True, apply=True
+    )
     Path(song).with_name("Backup").write_text("a file where the folder should be")
     assert "nothing was changed" in studio.call("set_values", **faster)["message"]
     Path(song).chmod(0o444)
@@ -223,21 +267,36 @@ def test_a_write_that_the_disk_refuses_loses_nothing(studio, song):
 
 def test_a_revert_that_would_break_the_set_is_refused(studio, song):
     added = studio.apply("load_sound", set_file=song, target="track 6", sound="Drum Buss")
-    studio.apply("write_automation", set_file=song, target="track 6", parameter="Drum Buss/Output", points="1|1 0 dB; 3|1 -6 dB")
+    studio.apply(
+        "write_automation",
+        set_file=song,
+        target="track 6",
+        parameter="Drum Buss/Output",
+        points="1|1 0 dB; 3|1 -6 dB",
+    )
     result = studio.call("revert_change", change=added["change"], apply=True)
     assert refusal(result) == "NOT_VERIFIED" and "an envelope without a target" in result["message"]
 
 
 BREAKAGES = {
-    "a repeated id in one list": (r'<ReturnTrack Id="(\d+)"([\s\S]*?<ReturnTrack Id=)"\d+"', r'<ReturnTrack Id="\1"\2"\1"'),
-    "a repeated pointee id": (r'<AutomationTarget Id="(\d+)"([\s\S]*?<AutomationTarget Id=)"\d+"', r'<AutomationTarget Id="\1"\2"\1"'),
+    "a repeated id in one list": (
+        r'<ReturnTrack Id="(\d+)"([\s\S]*?<ReturnTrack Id=)"\d+"',
+        r'<ReturnTrack Id="\1"\2"\1"',
+    ),
+    "a repeated pointee id": (
+        r'<AutomationTarget Id="(\d+)"([\s\S]*?<AutomationTarget Id=)"\d+"',
+        r'<AutomationTarget Id="\1"\2"\1"',
+    ),
     "NextPointeeId too low": (r'<NextPointeeId Value="\d+"', '<NextPointeeId Value="5"'),
     "an envelope without a target": (r'<PointeeId Value="\d+"', '<PointeeId Value="9999999"'),
     "a group that is not open above it": ('<TrackGroupId Value="-1"', '<TrackGroupId Value="777"'),
     "a value out of range": (r'<Color Value="\d+"', '<Color Value="400"'),
     "a list of the wrong length": (r"<SendPreBool [^>]*>", ""),
     "a route to a missing track": ('"AudioOut/Master"', '"AudioOut/Track.777/TrackIn"'),
-    "a clip with two start times": (r'(<ArrangerAutomation>\s*<Events>\s*<MidiClip Id="\d+" Time=)"[^"]*"', r'\1"3.25"'),
+    "a clip with two start times": (
+        r'(<ArrangerAutomation>\s*<Events>\s*<MidiClip Id="\d+" Time=)"[^"]*"',
+        r'\1"3.25"',
+    ),
 }
 
 
@@ -245,7 +304,10 @@ def test_the_audit_names_each_breach_of_structure(studio, song):
     assert breaches(studio, song) == []
     for rule, (old, new) in BREAKAGES.items():
         rewrite(song, old, new)
-    found = " ".join(each["evidence"] for each in json.loads(studio.cli("audit", "--json", song).stdout)["findings"])
+    found = " ".join(
+        each["evidence"]
+        for each in json.loads(studio.cli("audit", "--json", song).stdout)["findings"]
+    )
     assert [rule for rule in BREAKAGES if rule not in found] == []
     edit(studio, song, values(("song", "tempo", "100")))
 
@@ -259,9 +321,20 @@ def test_diff_speaks_of_every_kind_of_change(studio, song):
     ]
     copy = edit(studio, song, *many_edits()[:2], many_edits()[4], *more)["file"]
     text = studio.cli("diff", song, copy).stdout
-    for line in ["-> Low", "Low: volume", "2 Frequency A", "-> 250 Hz", "added MIDI clip", "1 added", "automation of pan in bars 9-10"]:
+    for line in [
+        "-> Low",
+        "Low: volume",
+        "2 Frequency A",
+        "-> 250 Hz",
+        "added MIDI clip",
+        "1 added",
+        "automation of pan in bars 9-10",
+    ]:
         assert line in text, text
-    topics = {each["topic"] for each in studio.call("read_set", compare=song, set_file=copy)["differences"]}
+    topics = {
+        each["topic"]
+        for each in studio.call("read_set", compare=song, set_file=copy)["differences"]
+    }
     assert topics == {"tracks", "mixer", "devices", "clips", "notes", "automation"}
     assert "differences=0" in studio.cli("diff", song, song).stdout
 
@@ -269,13 +342,30 @@ def test_diff_speaks_of_every_kind_of_change(studio, song):
 @pytest.mark.parametrize(
     "source, old, new, line",
     [
-        ("l12-techno-win", r'(<AudioTrack[\s\S]*?<Freeze Value=)"false"', r'\1"true"', "frozen off -> on"),
-        ("l12-techno-win", r"(<Compressor2[\s\S]*?AudioIn/)Track\.\d+/\w+", r"\1None", "side chain "),
-        ("l9-agnosie-win", r'(<MasterTrack[\s\S]*?<EnumEvent Time="[1-9][\d.]*" Value=")\d+', r"\g<1>205", "meter changes "),
+        (
+            "l12-techno-win",
+            r'(<AudioTrack[\s\S]*?<Freeze Value=)"false"',
+            r'\1"true"',
+            "frozen off -> on",
+        ),
+        (
+            "l12-techno-win",
+            r"(<Compressor2[\s\S]*?AudioIn/)Track\.\d+/\w+",
+            r"\1None",
+            "side chain ",
+        ),
+        (
+            "l9-agnosie-win",
+            r'(<MasterTrack[\s\S]*?<EnumEvent Time="[1-9][\d.]*" Value=")\d+',
+            r"\g<1>205",
+            "meter changes ",
+        ),
     ],
     ids=["frozen", "side chain", "meter"],
 )
-def test_diff_sees_freezing_side_chains_and_meters(shared, studio, tmp_path, source, old, new, line):
+def test_diff_sees_freezing_side_chains_and_meters(
+    shared, studio, tmp_path, source, old, new, line
+):
     before, after = (project(tmp_path, name, source) for name in "AB")
     rewrite(after, old, new)
     text = studio.cli("diff", before, after).stdout
@@ -286,24 +376,39 @@ def test_diff_tells_a_curve_from_a_line_and_where_a_lane_starts_to_differ(shared
     def ramp(name, start=120, curve=""):
         song = project(tmp_path, name, "l12-default")
         points = [(-63072000, start, ""), (8, start, curve), (16, 60, "")]
-        events = "".join(f'<FloatEvent Id="{n}" Time="{at}" Value="{bpm}"{more} />' for n, (at, bpm, more) in enumerate(points))
+        events = "".join(
+            f'<FloatEvent Id="{n}" Time="{at}" Value="{bpm}"{more} />'
+            for n, (at, bpm, more) in enumerate(points)
+        )
         rewrite(song, r'<FloatEvent Id="\d+" Time="-63072000" Value="120" />', events)
         return song
 
-    plain, handles = ramp("A"), "".join(f' CurveControl{each}="0.9"' for each in ("1X", "1Y", "2X", "2Y"))
-    assert re.search("then straight -> .* then curved", studio.cli("diff", plain, ramp("B", curve=handles)).stdout)
+    plain, handles = (
+        ramp("A"),
+        "".join(f' CurveControl{each}="0.9"' for each in ("1X", "1Y", "2X", "2Y")),
+    )
+    assert re.search(
+        "then straight -> .* then curved",
+        studio.cli("diff", plain, ramp("B", curve=handles)).stdout,
+    )
     assert "tempo in bars 1-2" in studio.cli("diff", plain, ramp("C", start=100)).stdout
 
 
 def test_a_chain_does_not_claim_the_side_chain_that_it_lost(shared, studio, live):
     sound = f"chain:{SETS / 'l12-broom-bap.als'}#10 Main Buss"
     remarks = str(studio.call("load_sound", target="track 3", sound=sound)["remarks"])
-    assert "among them" in remarks and "not carried over: the side chain" in remarks and "S/C On" not in remarks
+    assert (
+        "among them" in remarks
+        and "not carried over: the side chain" in remarks
+        and "S/C On" not in remarks
+    )
 
 
 def test_seconds_follow_a_tempo_ramp_and_are_marked_as_computed(shared, studio, tmp_path):
     song = project(tmp_path, "Song", "l12-default")
-    ramp = r'\g<0><FloatEvent Id="1" Time="0" Value="120" /><FloatEvent Id="2" Time="16" Value="60" />'
+    ramp = (
+        r'\g<0><FloatEvent Id="1" Time="0" Value="120" /><FloatEvent Id="2" Time="16" Value="60" />'
+    )
     rewrite(song, r'<FloatEvent Id="\d+" Time="-63072000" Value="120" />', ramp)
     done = studio.apply("create_objects", set_file=song, items=[dict(kind="locator", at="bar 5")])
     assert "11.09 s, computed" in studio.text("read_set", set_file=done["file"])

@@ -114,9 +114,13 @@ def test_shares_follow_the_faders_of_tracks_and_groups(studio):
     counted, why, result = left_out("Lead", "Keys", "Bus")
     assert (counted, why["Keys"]) == ({"Lead", "Bus"}, "the level of Bus is automated")
     assert "leave out Keys" in str(result["remarks"])
-    sounding.live("next(t for t in song.tracks if t.name == 'Lead').mixer_device.crossfade_assign = 0")
+    sounding.live(
+        "next(t for t in song.tracks if t.name == 'Lead').mixer_device.crossfade_assign = 0"
+    )
     sounding.live("song.master_track.mixer_device.crossfader.value = 1.0")
-    sounding.live("standin.automate(song.master_track.mixer_device.song_tempo, [(0.0, 120.0), (8.0, 160.0)])")
+    sounding.live(
+        "standin.automate(song.master_track.mixer_device.song_tempo, [(0.0, 120.0), (8.0, 160.0)])"
+    )
     counted, why, result = left_out("Lead", "Bus")
     assert (counted, why["Lead"]) == ({"Bus"}, "it is crossfaded out")
     assert result["state"]["tempo"] is None and "the tempo is automated" in str(result["remarks"])

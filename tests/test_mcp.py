@@ -12,11 +12,12 @@ from mcp_wire import CAPABILITIES, STATELESS, VERSION, Mcp, text_of
 
 HANDSHAKE_REVISIONS = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
 READING = {"get_status", "read_set", "list_changes", "critique_set", "find_sounds", "read_guide"}
-READING |= {"measure_audio"}
+READING |= {"measure_audio", "ask_archive"}
 DESTROYING = {"copy_objects", "delete_objects", "write_notes", "apply_plan", "revert_change"}
 DESTROYING |= {"create_objects", "reshape_notes", "load_sound", "write_automation", "call_api"}
-DESTROYING |= {"control_playback"}
+DESTROYING |= {"control_playback", "compose_part"}
 TOOLS = READING | DESTROYING | {"set_values", "export_files", "manage_engine", "listen"}
+TOOLS |= {"arrange_song"}
 TEMPO = [{"target": "song", "name": "tempo", "value": "99"}]
 
 

@@ -228,7 +228,9 @@ def test_a_profile_of_another_folder_is_replaced_only_by_name(studio, records, t
     assert refusal(studio.call("manage_engine", **asked)) == "INVALID_ARGUMENT"
     assert f"3 records from {records}" in studio.text("manage_engine", name="records", **asked)
     take = store_takes(studio.home, 1, {"Pad": (noise(4), 0.0)})
-    assert "shorter" in studio.text("measure_audio", file=write(tmp_path / "a.wav", noise(4)), reference="records")
+    assert "shorter" in studio.text(
+        "measure_audio", file=write(tmp_path / "a.wav", noise(4)), reference="records"
+    )
     assert "shorter" not in studio.text("measure_audio", take=take, reference="records")
 
 

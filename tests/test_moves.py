@@ -39,7 +39,9 @@ def test_a_mix_is_tidied_staged_and_checked_in_three_calls(studio, newest, tmp_p
         assert studio.call("apply_plan", move="tidy")["edits"] == []
     with studio.reverting("apply_plan", move="gain_stage", amount="-6 dB") as staged:
         assert [float(each.split()[0]) for each in newest(FADERS)] == [0, -6, -8, 0, 0]
-        gain = "[p.str_for_value(p.value) for p in keys.devices[-1].parameters if p.name == 'Output']"
+        gain = (
+            "[p.str_for_value(p.value) for p in keys.devices[-1].parameters if p.name == 'Output']"
+        )
         assert newest(gain) == ["-6.00 dB"] and "Night Keys has an automated fader" in str(staged)
         assert newest("keys.mixer_device.volume.automation_state") == 1
     write_wav(tmp_path / "stems" / "Night Keys.wav")
@@ -47,12 +49,16 @@ def test_a_mix_is_tidied_staged_and_checked_in_three_calls(studio, newest, tmp_p
 
 
 def test_gain_staging_aims_at_the_measured_peak_of_this_very_mix(studio, newest):
-    newest.run("for t in (bass, odd):\n  t.duplicate_clip_to_arrangement(t.clip_slots[0].clip, 0); t.mixer_device.volume.value = 1.0")
+    newest.run(
+        "for t in (bass, odd):\n  t.duplicate_clip_to_arrangement(t.clip_slots[0].clip, 0); t.mixer_device.volume.value = 1.0"
+    )
     heard = studio.call("listen", range="bars 1-1")
     peak = studio.call("measure_audio", take=heard["takes"][0]["id"])["true_peak_dbtp"]
     assert peak > -6
     done = studio.apply("apply_plan", move="gain_stage")
-    assert f"the peak was {peak:.1f} dBTP" in done["remarks"][0] and "simulated" in done["remarks"][0]
+    assert (
+        f"the peak was {peak:.1f} dBTP" in done["remarks"][0] and "simulated" in done["remarks"][0]
+    )
     assert newest(FADERS)[1].startswith(f"{math.floor((-6 - peak) * 10) / 10:.1f}")
     assert "no level was measured" in studio.call("apply_plan", move="gain_stage")["remarks"][0]
 
@@ -60,7 +66,11 @@ def test_gain_staging_aims_at_the_measured_peak_of_this_very_mix(studio, newest)
 def test_the_drum_group_gets_what_it_lacks_once(studio, newest):
     newest("standin.add_device(group, 'Utility').name")
     with studio.reverting("apply_plan", move="drum_buss", amount="-14 dB") as done:
-        assert newest("[d.name for d in group.devices]") == ["EQ Eight", "Glue Compressor", "Utility"]
+        assert newest("[d.name for d in group.devices]") == [
+            "EQ Eight",
+            "Glue Compressor",
+            "Utility",
+        ]
         assert done["outcome"]["side_effects"] == []
         again = studio.call("apply_plan", move="drum_buss")
         assert again["edits"] == [] and "Threshold -14.0 dB" in str(again["remarks"])
@@ -74,7 +84,15 @@ def test_clips_just_off_the_beat_move_and_trimmed_ones_stay(studio, newest):
         assert starts == [4, 8, 16, 24.5, 32.05]
 
 
-@pytest.mark.parametrize("arguments, code", [(dict(move="louder"), "NOT_FOUND"), (dict(move="gain_stage", amount="3 Hz"), "INVALID_ARGUMENT"), (dict(move="gain_stage", amount="+20 dB"), "INVALID_ARGUMENT"), (dict(move="drum_buss"), "NO_EVIDENCE")])
+@pytest.mark.parametrize(
+    "arguments, code",
+    [
+        (dict(move="louder"), "NOT_FOUND"),
+        (dict(move="gain_stage", amount="3 Hz"), "INVALID_ARGUMENT"),
+        (dict(move="gain_stage", amount="+20 dB"), "INVALID_ARGUMENT"),
+        (dict(move="drum_buss"), "NO_EVIDENCE"),
+    ],
+)
 def test_a_move_that_makes_no_sense_is_refused(studio, live, arguments, code):
     assert refusal(studio.call("apply_plan", **arguments)) == code
 
@@ -82,19 +100,44 @@ def test_a_move_that_makes_no_sense_is_refused(studio, live, arguments, code):
 def test_in_a_file_the_lane_moves_with_its_fader_and_clips_get_fades(shared, studio, tmp_path):
     song = project(tmp_path, "Song", "l12-broom-bap")
     steps = [
-        step("write_automation", target="track 14", parameter="volume", points="1|1 -20 dB; 5|1 -10 dB"),
+        step(
+            "write_automation",
+            target="track 14",
+            parameter="volume",
+            points="1|1 -20 dB; 5|1 -10 dB",
+        ),
         step("copy_objects", items=[{"from": "track 8/bar 1", "to": "track 8/100|1.04"}]),
         step("set_values", changes=[change("track 8/bar 25", "gain", "-9 dB")]),
     ]
     before = studio.apply("apply_plan", True, set_file=song, steps=steps)["file"]
     levels = lambda: json.loads(studio.cli("inspect", "--json", before).stdout)["tracks"]  # noqa: E731
     old, text = levels(), xml(before)
-    moves = [studio.apply("apply_plan", set_file=song, move=move) for move in ("gain_stage", "align_clips", "drum_buss", "tidy")]
-    drops = {(was["kind"], was["name"] in ("21 All", "22 Out"), round(now["volume_db"] - was["volume_db"], 1)) for was, now in zip(old, levels())}
-    assert drops == {("audio", False, -6), ("midi", False, -6), ("audio", True, 0), ("group", False, 0), ("return", False, 0)}
-    lane = studio.call("read_set", set_file=before, target="track 14", parameter="volume", range="bars 1-4")
+    moves = [
+        studio.apply("apply_plan", set_file=song, move=move)
+        for move in ("gain_stage", "align_clips", "drum_buss", "tidy")
+    ]
+    drops = {
+        (
+            was["kind"],
+            was["name"] in ("21 All", "22 Out"),
+            round(now["volume_db"] - was["volume_db"], 1),
+        )
+        for was, now in zip(old, levels())
+    }
+    assert drops == {
+        ("audio", False, -6),
+        ("midi", False, -6),
+        ("audio", True, 0),
+        ("group", False, 0),
+        ("return", False, 0),
+    }
+    lane = studio.call(
+        "read_set", set_file=before, target="track 14", parameter="volume", range="bars 1-4"
+    )
     assert lane["points"] == "1|1 -26.0 dB\n5|1 -16.0 dB"
-    clips = ElementTree.fromstring(xml(before)).findall(".//Sample/ArrangerAutomation/Events/AudioClip")
+    clips = ElementTree.fromstring(xml(before)).findall(
+        ".//Sample/ArrangerAutomation/Events/AudioClip"
+    )
     assert {clip.find("Fade").get("Value") for clip in clips} == {"true"}
     assert "396" in [clip.get("Time") for clip in clips]
     assert "gain -9.0 dB ->" in str(studio.text("list_changes", change=moves[1]["change"]))

@@ -11,7 +11,13 @@ from typing import Any, NamedTuple
 
 CREDIT = "McGill Billboard Project (Burgoyne, Wild and Fujinaga; CC0)"
 SECTIONS = ("intro", "verse", "pre-chorus", "chorus", "bridge", "interlude", "outro")
-ALIASES = {"prechorus": "pre-chorus", "solo": "interlude", "instrumental": "interlude", "coda": "outro", "fadeout": "outro"}
+ALIASES = {
+    "prechorus": "pre-chorus",
+    "solo": "interlude",
+    "instrumental": "interlude",
+    "coda": "outro",
+    "fadeout": "outro",
+}
 #: Each degree's root, and the kinds of triad that count as it.
 DEGREES = {
     "major": {0: "M", 2: "m", 4: "m", 5: "M", 7: "M", 9: "m", 11: "d"},
@@ -30,10 +36,16 @@ def table(path: Path) -> dict[str, Any]:
     songs = [_sections(json.loads(line)) for line in path.read_text(encoding="utf-8").splitlines()]
     changes: dict[str, dict[str, Any]] = {mode: defaultdict(_no_changes) for mode in DEGREES}
     for sections in songs:
-        tonics = Counter(kind for each in sections for bar in each.bars for root, kind in bar if root == 0)
+        tonics = Counter(
+            kind for each in sections for bar in each.bars for root, kind in bar if root == 0
+        )
         mode = "minor" if tonics["m"] > tonics["M"] else "major"
         for name in ("any", *SECTIONS):
-            _count(changes[mode][name], [each for each in sections if name in ("any", each.name)], DEGREES[mode])
+            _count(
+                changes[mode][name],
+                [each for each in sections if name in ("any", each.name)],
+                DEGREES[mode],
+            )
     return {"credit": CREDIT, "songs": len(songs), "changes": changes, **_forms(songs)}
 
 
@@ -47,7 +59,10 @@ def _sections(song: dict[str, Any]) -> list[Section]:
         if named:
             sections.append(Section(ALIASES.get(named[1], named[1]), []))
         chords = [re.findall(r"([A-G][b#]?):(\w*)", bar) for bar in line.split("|")[1:-1]]
-        bars = [[((_pitch_class(root) - tonic) % 12, _triad(kind)) for root, kind in bar] for bar in chords]
+        bars = [
+            [((_pitch_class(root) - tonic) % 12, _triad(kind)) for root, kind in bar]
+            for bar in chords
+        ]
         repeats = re.search(r"\| x(\d+)", line)
         sections[-1].bars.extend(bars * (int(repeats[1]) if repeats else 1))
     return [section for section in sections if section.bars]
@@ -70,7 +85,10 @@ def _count(changes: dict[str, Any], sections: list[Section], degrees: dict[int, 
     firsts, pairs = set(), set()
     for section in sections:
         chords = [chord for bar in section.bars for chord in bar]
-        steps = [list(degrees).index(root) if kind in degrees.get(root, "") else None for root, kind in chords]
+        steps = [
+            list(degrees).index(root) if kind in degrees.get(root, "") else None
+            for root, kind in chords
+        ]
         firsts.update(steps[:1])
         pairs.update(zip(steps, steps[1:]))
     changes["examples"] += bool(sections)
@@ -83,7 +101,10 @@ def _count(changes: dict[str, Any], sections: list[Section], degrees: dict[int, 
 
 
 def _forms(songs: list[list[Section]]) -> dict[str, Any]:
-    lengths = {name: [len(each.bars) for song in songs for each in song if each.name == name] for name in SECTIONS}
+    lengths = {
+        name: [len(each.bars) for song in songs for each in song if each.name == name]
+        for name in SECTIONS
+    }
     orders: Counter[tuple[str, ...]] = Counter()
     for song in songs:
         names = [each.name for each in song if each.name in SECTIONS]
@@ -92,5 +113,7 @@ def _forms(songs: list[list[Section]]) -> dict[str, Any]:
             orders[order] += 1
     return {
         "bars": {name: median_low(found) for name, found in lengths.items()},
-        "forms": [{"sections": order, "songs": count} for order, count in orders.most_common(FORMS_KEPT)],
+        "forms": [
+            {"sections": order, "songs": count} for order, count in orders.most_common(FORMS_KEPT)
+        ],
     }

@@ -36,15 +36,22 @@ def table(folder: Path) -> dict[str, Any]:
             if row["split"] == "train" and row["time_signature"] == "4-4":
                 bars = _bars(folder / row["midi_filename"])
                 # A fill's last bar may hold only the crash that it lands on.
-                bars = bars if row["beat_type"] == "beat" else bars[[bars[:, 0].sum((1, 2)).argmax()]]
+                bars = (
+                    bars if row["beat_type"] == "beat" else bars[[bars[:, 0].sum((1, 2)).argmax()]]
+                )
                 played[row["style"].split("/")[0], row["beat_type"]].append(bars)
     styles = {}
     for (style, kind), beats in sorted(played.items()):
         if kind == "beat" and len(beats) >= FEWEST_PERFORMANCES:
             fills = played.get((style, "fill"), [])
             fill = _groove(fills, 0.02) if len(fills) >= FEWEST_FILLS else None
-            styles[style] = {"grooves": [_groove(group, RAREST) for group in _groups(beats)], "fill": fill}
-    every_fill = [each for (_, kind), fills in sorted(played.items()) if kind == "fill" for each in fills]
+            styles[style] = {
+                "grooves": [_groove(group, RAREST) for group in _groups(beats)],
+                "fill": fill,
+            }
+    every_fill = [
+        each for (_, kind), fills in sorted(played.items()) if kind == "fill" for each in fills
+    ]
     return {"credit": CREDIT, "styles": styles, "fill": _groove(every_fill, 0.02)}
 
 
@@ -54,7 +61,11 @@ def _bars(path: Path) -> Any:
     bars = np.zeros((round(notes[-1].start * 4) // STEPS + 1, 3, len(VOICES), STEPS))
     for note in sorted(notes, key=lambda note: note.velocity):
         step = round(note.start * 4)
-        bars[step // STEPS, :, VOICE_OF[note.pitch], step % STEPS] = 1, note.velocity, note.start * 4 - step
+        bars[step // STEPS, :, VOICE_OF[note.pitch], step % STEPS] = (
+            1,
+            note.velocity,
+            note.start * 4 - step,
+        )
     return bars[bars[:, 0].any((1, 2))]
 
 
@@ -62,14 +73,23 @@ def _groups(performances: list[Any]) -> list[list[Any]]:
     chances = np.array([bars[:, 0].mean(0).ravel() for bars in performances])
     count = min(MOST_GROOVES, max(2, len(performances) // 2))
     labels = fcluster(linkage(chances, "ward"), count, "maxclust")
-    return [[each for each, own in zip(performances, labels) if own == label] for label in sorted(set(labels))]
+    return [
+        [each for each, own in zip(performances, labels) if own == label]
+        for label in sorted(set(labels))
+    ]
 
 
 def _groove(performances: list[Any], rarest: float) -> dict[str, Any]:
     """Each performance counts once, however long it is."""
     chance, velocity, lateness = np.mean([bars.mean(0) for bars in performances], 0)
     hits = [
-        [int(voice), int(step), round(100 * share), round(velocity[voice, step] / share), round(100 * lateness[voice, step] / share)]
+        [
+            int(voice),
+            int(step),
+            round(100 * share),
+            round(velocity[voice, step] / share),
+            round(100 * lateness[voice, step] / share),
+        ]
         for (voice, step), share in np.ndenumerate(chance)
         if share >= rarest
     ]

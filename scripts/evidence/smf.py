@@ -28,7 +28,9 @@ def notes(path: Path) -> list[Note]:
                 waiting.append((tick, velocity))
             elif status >> 4 in (8, 9) and waiting:
                 start, struck = waiting.pop(0)
-                found.append(Note(start / ticks, (tick - start) / ticks, pitch, struck, status & 15))
+                found.append(
+                    Note(start / ticks, (tick - start) / ticks, pitch, struck, status & 15)
+                )
         at += 8 + size
     return sorted(found)
 

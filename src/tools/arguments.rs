@@ -86,6 +86,7 @@ pub fn with_absolute_paths(mut arguments: Value) -> Value {
 fn absolute(path: &str, is_surely_a_path: bool) -> String {
     let from_home = path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
     let is_a_path = is_surely_a_path
+        || (super::midi::is_named_as_one(path) && !path.contains("://"))
         || (path.contains(['/', '\\', '.']) && std::path::Path::new(path).exists());
     from_home
         .or_else(|| std::path::absolute(path).ok().filter(|_| is_a_path))

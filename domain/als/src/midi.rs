@@ -74,12 +74,21 @@ pub fn read(reader: &mut Reader, bytes: &[u8], at: usize) -> Result<(Set, Conten
     let beats = |tick: u64| Beats(tick as f64 / ticks_per_beat);
 
     let mut set = conductor.into_set(reader, tempo, beats);
-    for (index, part) in parts.iter().enumerate().filter(|(_, part)| !part.notes.is_empty()) {
-        let name = part.name(set.tracks.len() + 1);
-        let mut track = Track::new(Id::new(format!("t{index}")), TrackKind::Midi, &name);
-        let notes = reader.in_track(&name, |reader| part.notes(reader, beats));
-        track.clips = Known::Read(vec![clip(&set, &track, notes)]);
-        set.tracks.push(track);
+    for (index, part) in parts.into_iter().enumerate() {
+        for (id, part) in
+            [format!("t{index}"), format!("t{index}d")].into_iter().zip(part.drums_apart())
+        {
+            let name = part.name(set.tracks.len() + 1);
+            let mut track = Track::new(Id::new(id), TrackKind::Midi, &name);
+            let notes = reader.in_track(&name, |reader| part.notes(reader, beats));
+            track.clips = Known::Read(vec![clip(&set, &track, notes)]);
+            if part.is_drums() {
+                track
+                    .props
+                    .set(property::OUTPUT_CHANNEL, Value::Text(property::DRUM_CHANNEL.to_owned()));
+            }
+            set.tracks.push(track);
+        }
     }
     if file.format == 2 && set.tracks.len() > 1 {
         reader.warn("the tracks of a format 2 file are separate pieces; all are placed at bar 1");
@@ -167,9 +176,23 @@ impl Part {
         }
     }
 
+    /// A track that has drums among other notes, as in format 0, becomes two. An empty one becomes none.
+    fn drums_apart(self) -> impl Iterator<Item = Part> {
+        let (drums, pitched): (Vec<_>, Vec<_>) =
+            self.notes.into_iter().partition(|note| note.channel == DRUM_CHANNEL);
+        let drums_name = self.name.clone().filter(|_| pitched.is_empty());
+        let parts = [(self.name, pitched), (drums_name, drums)]
+            .into_iter()
+            .filter(|(_, notes)| !notes.is_empty());
+        parts.map(move |(name, notes)| Part { name, notes, end: self.end, ..Part::default() })
+    }
+
+    fn is_drums(&self) -> bool {
+        self.notes.iter().all(|note| note.channel == DRUM_CHANNEL)
+    }
+
     fn name(&self, number: usize) -> String {
-        let is_drums = self.notes.iter().all(|note| note.channel == DRUM_CHANNEL);
-        let automatic = || format!("{number}-{}", if is_drums { "Drums" } else { "MIDI" });
+        let automatic = || format!("{number}-{}", if self.is_drums() { "Drums" } else { "MIDI" });
         self.name.clone().unwrap_or_else(automatic)
     }
 

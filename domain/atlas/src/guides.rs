@@ -50,6 +50,11 @@ pub const GUIDES: &[Guide] = &[
     guide!("feelings", "feelings", "mood character adjectives emotion sad happy tense settings"),
     guide!("genres", "genres", "chains styles tempo bpm"),
     guide!("automation", "automation", "envelope curves lane sweep fade ramp recipes"),
+    guide!(
+        "composing",
+        "composing",
+        "compose_part arrange_song brief generators euclid variants theory form"
+    ),
     guide!("mixing", "mixing", "mix levels balance headroom mastering mud loudness"),
     guide!("midi patterns", "patterns", "beats rhythm groove basslines progressions"),
 ];

@@ -14,7 +14,7 @@ const LONGEST: usize = 2000;
 const FIELDS: [&str; 9] =
     ["style", "tempo", "bpm", "key", "meter", "length", "minutes", "bars", "roles"];
 /// Words that say nothing of their own.
-const FILLERS: &str = "a an the and with in at of for about around me make some song track tune project key style tempo length roles long";
+const FILLERS: &str = "a an the and with in at of for about around me make some song track tune beat project key style tempo length roles long";
 const NUMBERS: [&str; 10] =
     ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 
@@ -27,6 +27,8 @@ pub struct Brief {
     pub minutes: Option<f64>,
     pub bars: Option<usize>,
     roles: Vec<&'static str>,
+    /// House with pads is more than a pad.
+    joins_the_band: bool,
     /// What was asked for and cannot be acted on.
     pub unheeded: Vec<String>,
 }
@@ -56,7 +58,7 @@ static CHAIRS: [Chair; 15] = {
         Chair { name: words[0], words, role, voices: &[], recipe, density, transposition, db, color }
     }
     [
-        chair(&["Drums", "drum", "beat", "kit"], Drums, "", 0.5, 0, -6, "red"),
+        chair(&["Drums", "drum", "kit"], Drums, "", 0.5, 0, -6, "red"),
         Chair { voices: &[Kick], ..chair(&["Kick"], Drums, "", 0.5, 0, -6, "red") },
         Chair { voices: &[Snare, Clap], ..chair(&["Snare", "clap"], Drums, "", 0.5, 0, -9, "red") },
         Chair { voices: &[ClosedHat, OpenHat, Ride, Crash], ..chair(&["Hats", "hat", "hihat"], Drums, "", 0.5, 0, -13, "red") },
@@ -69,7 +71,7 @@ static CHAIRS: [Chair; 15] = {
         chair(&["Keys", "piano", "rhodes", "organ"], Chords, "soft electric piano", 0.5, 0, -13, "mint"),
         chair(&["Pad"], Chords, "warm pad", 0.1, 0, -17, "teal"),
         chair(&["Strings"], Chords, "glass pad", 0.1, 7, -18, "turquoise"),
-        chair(&["Lead", "melody", "tune"], Melody, "plain lead", 0.45, 0, -13, "yellow"),
+        chair(&["Lead", "melody"], Melody, "plain lead", 0.45, 0, -13, "yellow"),
         chair(&["Arp", "arpeggio", "pluck"], Arp, "pluck", 0.55, 0, -17, "amber"),
     ]
 };
@@ -85,6 +87,9 @@ impl Brief {
         let (mut brief, text) = (Brief::default(), text.trim_start_matches('\u{feff}').trim());
         if !text.starts_with('{') {
             brief.read(text)?;
+            let count = brief.unheeded.len();
+            brief.unheeded.retain(|word| !["only", "just", "solo"].contains(&word.as_str()));
+            brief.joins_the_band = brief.roles.len() == 1 && brief.unheeded.len() == count;
             return Ok(brief);
         }
         let fields: Map<String, Value> = serde_json::from_str(text)
@@ -140,11 +145,11 @@ impl Brief {
 
     /// Those asked for, or else the style's, each with the name of its track.
     pub fn chairs(&self, style: &Style) -> Result<Vec<(String, &'static Chair)>, Refusal> {
-        let asked = if self.roles.is_empty() {
-            style.roles.split(", ").collect()
-        } else {
-            self.roles.clone()
-        };
+        let mut asked = self.roles.clone();
+        if asked.is_empty() || self.joins_the_band {
+            let usual = style.roles.split(", ").filter_map(|word| Some(chair(word)?.name));
+            asked.splice(0..0, usual.filter(|name| !self.roles.contains(name)));
+        }
         if asked.len() > MOST_CHAIRS {
             return Err(Refusal::new(
                 Code::TooLarge,
@@ -305,6 +310,15 @@ mod tests {
         let names: Vec<String> =
             sentence.chairs(Style::plain()).unwrap().into_iter().map(|(name, _)| name).collect();
         assert_eq!(names, ["Drums", "Reese", "Pad", "Pad 2"]);
+    }
+
+    #[test]
+    fn one_role_joins_the_band_unless_it_is_to_be_alone() {
+        let count = |text| Brief::parse(text).unwrap().chairs(Style::plain()).unwrap().len();
+        assert_eq!(
+            ["a trap beat", "a jazz tune with strings", "jazz, solo piano"].map(count),
+            [4, 5, 1]
+        );
     }
 
     #[test]

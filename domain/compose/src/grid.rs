@@ -71,8 +71,11 @@ pub fn step_of(time: Beats) -> i64 {
 }
 
 pub fn note(pitch: u8, start: Beats, end: Beats, velocity: f64) -> Note {
-    // On the grid of a MIDI file, so that notation shows short numbers.
-    let tidy = |time: Beats| Beats((time.0 * 240.0).round() / 240.0);
+    // So that notation shows short numbers, while triplets stay exact.
+    let tidy = |time: Beats| {
+        let [exact, short] = [48.0, 200.0].map(|ticks| Beats((time.0 * ticks).round() / ticks));
+        if exact.same(time) { exact } else { short }
+    };
     Note {
         velocity: velocity.round().clamp(1.0, 127.0) as f32,
         ..Note::new(pitch, tidy(start), tidy(end) - tidy(start))

@@ -63,30 +63,22 @@ impl ProjectOrder {
                 .track(&tracks[*index])
                 .is_some_and(|track| track.clips.seen().iter().all(|clip| clip.span().is_some()))
         };
-        let mut waiting: Vec<usize> = (0..seats.len()).filter(is_unwritten).collect();
-        waiting.sort_by_key(|index| {
-            [Role::Chords, Role::Drums]
-                .iter()
-                .position(|role| *role == seats[*index].chair.role)
-                .unwrap_or(2)
-        });
-        // The first part settles the chords, and the drums the kick.
-        let (first, rest) = waiting.split_at(waiting.len().min(1));
-        let (backing, others) = rest.split_at(rest.partition_point(|index| {
-            matches!(seats[*index].chair.role, Role::Chords | Role::Drums)
-        }));
-        for stage in [first, backing, others].into_iter().filter(|stage| !stage.is_empty()) {
+        let (drums, pitched): (Vec<usize>, Vec<usize>) = (0..seats.len())
+            .filter(is_unwritten)
+            .partition(|index| seats[*index].chair.role == Role::Drums);
+        // The drums come first, for the bass to sit with.
+        for stage in [&drums, &pitched].into_iter().filter(|stage| !stage.is_empty()) {
             let (draft, mut requests) = (drafted(&steps)?, Vec::new());
             for (index, scene) in
                 stage.iter().flat_map(|index| scenes.iter().map(move |scene| (*index, scene)))
             {
                 requests.extend(self.part(
-                    &draft,
+                    [set, &draft],
                     &seats[index],
                     &tracks[index],
                     *scene,
                     style,
-                    first == [index],
+                    index == stage[0],
                 )?);
             }
             steps.push(requests);
@@ -191,7 +183,7 @@ impl ProjectOrder {
 
     fn part(
         &self,
-        draft: &Set,
+        [set, draft]: [&Set; 2],
         seat: &Seated,
         id: &Id,
         (scene, kind): (usize, Kind),
@@ -239,6 +231,8 @@ impl ProjectOrder {
                 .filter(|notes| !notes.is_empty())
                 .unwrap_or_else(|| kit.pulse(meter, bars))
         } else {
+            // Every new part then finds, or draws, the same chords.
+            around.as_of(set);
             around.harmonize(
                 &mut setting,
                 &passage,

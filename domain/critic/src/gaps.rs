@@ -23,6 +23,8 @@ const GAPS_PER_ROLE: usize = 3;
 const MOST: f64 = 0.75;
 /// Locators with these words mark sections where parts are expected to drop out.
 const QUIET_SECTIONS: &[&str] = &[
+    "pre",
+    "prechorus",
     "break",
     "bridge",
     "breakdown",

@@ -84,7 +84,7 @@ impl Chord {
             // Only the fifth may be implied, and a cluster is not a chord with notes left over.
             (count > 1
                 && silent.iter().all(|step| *step == 7)
-                && left_over * 2 < steps.len() - silent.len())
+                && (left_over + silent.len()) * 2 < steps.len())
             .then_some(())?;
             let stray: f64 = (0..12)
                 .filter(|class| !tones.contains(class))
@@ -102,6 +102,13 @@ impl Chord {
             QUALITIES.iter().enumerate().filter_map(move |quality| judged(root, quality))
         });
         all.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, chord)| chord)
+    }
+
+    /// As a bass player takes a voicing: on its root, and a sixth chord as the minor seventh it inverts.
+    pub fn on_its_root(&self) -> Chord {
+        let mut tones = self.tones.clone();
+        tones.rotate_right(usize::from(self.quality() == Some("6")));
+        Chord { root: tones[0], bass: tones[0], tones }
     }
 
     pub fn has(&self, pitch: u8) -> bool {

@@ -81,6 +81,12 @@ impl Harmony {
                     {
                         last.end = span.end
                     }
+                    // A bar that opens with a rest belongs to its first chord.
+                    (Some(chord), last)
+                        if last.as_ref().is_none_or(|(last, _)| last.start < whole.start) =>
+                    {
+                        found.push((Span::new(whole.start, span.end), chord))
+                    }
                     (Some(chord), _) => found.push((span, chord)),
                     (None, _) => {}
                 }

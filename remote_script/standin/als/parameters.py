@@ -146,7 +146,12 @@ def _infer_unit(xml: Element, spec: Spec) -> str | None:
 def _converter(unit: str, spec: Spec) -> Convert:
     if not unit:
         return float
-    units: dict[str, Convert] = {"shown": float, "gain": to_db, "fraction": lambda v: v * 100, "seconds": lambda v: v * 1000}
+    units: dict[str, Convert] = {
+        "shown": float,
+        "gain": to_db,
+        "fraction": lambda v: v * 100,
+        "seconds": lambda v: v * 1000,
+    }
     return lambda value: _raw(spec, units[unit](value))
 
 

@@ -128,6 +128,13 @@ impl<'a> Surroundings<'a> {
         }
     }
 
+    /// Leaves out the parts that were not in an earlier state of the set.
+    pub fn as_of(&mut self, earlier: &Set) {
+        self.others.retain(|player| {
+            earlier.track(&player.track.id).is_some_and(|track| !track.clips.seen().is_empty())
+        });
+    }
+
     /// As written; else as other tracks play them; else fitted to the lines there; else from evidence.
     pub fn harmonize(
         &mut self,
@@ -158,11 +165,19 @@ impl<'a> Surroundings<'a> {
             )
         };
         let (chordal, all) = (playing(&|player| player.role == Cast::Harmony), playing(&|_| true));
-        let heard = if chordal.is_empty() {
+        let mut heard = if chordal.is_empty() {
             Harmony::default()
         } else {
             passage.harmony(self.set, &self.others)
         };
+        // Which note of a voicing is lowest says nothing of the bass, unless it lies down there.
+        if all
+            .iter()
+            .flat_map(|player| passage.notes(player.track))
+            .all(|note| note.pitch > Role::Bass.register().1)
+        {
+            heard.0.iter_mut().for_each(|(_, chord)| *chord = chord.on_its_root());
+        }
         let mut lines: Vec<Note> = all
             .iter()
             .flat_map(|player| passage.notes(player.track))

@@ -24,7 +24,7 @@ pub fn comping(setting: &Setting, dice: &mut Dice) -> Vec<Note> {
     let pattern = match setting.density {
         ..0.3 => HELD,
         _ if !own.is_empty() => dice.pick(own),
-        ..0.6 => HELD,
+        ..0.6 => *dice.pick(&[HELD, HELD, PLAIN[0], PLAIN[1]]),
         _ => dice.pick(&PLAIN),
     };
     let (pattern, steps) = (pattern.as_bytes(), grid::steps(setting.meter, setting.bars));
@@ -53,14 +53,11 @@ pub fn comping(setting: &Setting, dice: &mut Dice) -> Vec<Note> {
                 index + 1 + marks[index + 1..].iter().take_while(|mark| **mark == b'-').count();
             let end = inside.get(after).map_or(span.end, |next| setting.felt(*next));
             let level = touch(78.0, *step, dice);
-            notes.extend(voicing.iter().map(|pitch| {
-                grid::note(
-                    *pitch,
-                    setting.felt(*step),
-                    end - BREATH,
-                    level + 6.0 * (dice.share() - 0.5),
-                )
-            }));
+            notes.extend(
+                voicing
+                    .iter()
+                    .map(|pitch| grid::note(*pitch, setting.felt(*step), end - BREATH, level)),
+            );
         }
         // Chords closer together than sixteenths have no step of their own.
         notes.extend(
@@ -78,7 +75,7 @@ pub fn voiced(chords: &[&Chord], register: (u8, u8), dice: &mut Dice) -> Vec<Vec
     let middle = register.0.midpoint(register.1);
     let window =
         (register.0.max(middle.saturating_sub(WINDOW / 2)), register.1.min(middle + WINDOW / 2));
-    let centre = f64::from(middle) + 7.0 * (dice.share() - 0.5);
+    let centre = f64::from(middle) + 11.0 * (dice.share() - 0.5);
     let options: Vec<Vec<Vec<u8>>> = chords.iter().map(|chord| voicings(chord, window)).collect();
     let mut paths: Vec<Vec<(f64, usize)>> = Vec::new();
     for (index, own) in options.iter().enumerate() {

@@ -17,6 +17,7 @@ use crate::{Habits, Style};
 
 /// The best attested of the measured styles.
 const USUAL_STYLE: &str = "rock";
+const GHOST: u8 = 64;
 const HANDS: usize = 2;
 const PHRASE_BARS: usize = 8;
 const SHORTEST_PHRASE: usize = 4;
@@ -104,7 +105,12 @@ impl Drummer {
         has_fills: bool,
         dice: &mut Dice,
     ) -> Vec<Stroke> {
-        let weights: Vec<f64> = self.grooves.iter().map(|pair| pair[0].examples as f64).collect();
+        // Some performances are studies for the hands alone, which nobody means by a beat.
+        let weight = |pair: &[Groove; 2]| {
+            pair[0].examples as f64
+                * if self.is_played && !is_whole_beat(&pair[0]) { 1e-3 } else { 1.0 }
+        };
+        let weights: Vec<f64> = self.grooves.iter().map(weight).collect();
         let pair = &self.grooves[dice.weighted(&weights).unwrap_or_default()];
         let mut pair = pair.clone().map(|groove| groove.hits);
         if self.is_played {
@@ -128,7 +134,10 @@ impl Drummer {
                 let needed = 0.42 - 0.75 * (density - 0.5)
                     + 0.36 * leanings[hit.0 as usize * STEPS + step.common]
                     + waver;
-                f64::from(hit.2) / 100.0 > needed.min(0.95)
+                let chance = f64::from(hit.2) / 100.0;
+                // Ghost notes are no part of the pattern: they come and go as often as they did.
+                let is_ghost = self.is_played && hit.3 < GHOST && hit.0 != Kick;
+                chance > needed.min(0.95) || is_ghost && wavering.chance(chance * 2.0 * density)
             });
             if self.is_played {
                 hits = playable(hits);
@@ -286,6 +295,12 @@ impl Kit {
 
 fn keeps_time(voice: Voice) -> bool {
     [ClosedHat, Ride, Voice::Shaker].contains(&voice)
+}
+
+fn is_whole_beat(groove: &Groove) -> bool {
+    let has =
+        |voices: &[Voice]| groove.hits.iter().any(|hit| voices.contains(&hit.0) && hit.2 >= 35);
+    has(&[Kick]) && has(&[Snare, Voice::Rim])
 }
 
 fn share_on_ride(hits: &[Hit]) -> f64 {

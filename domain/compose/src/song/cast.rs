@@ -389,11 +389,12 @@ fn by_kind<'a>(
             (Role::Drums, Intro) => {
                 return top_only()
                     .filter(|_| !part.is_backbeat())
-                    .filter(|_| !has_chords || peers > 1);
+                    .filter(|_| !has_chords || peers > 1 || all.len() <= 3);
             }
             (Role::Drums, Build | Bridge) => return top_only(),
             (Role::Bass, Bridge) => {
-                return Some(part.played(Manner::OnTheBeats).unwrap_or(*part)).filter(|_| rank == 0);
+                return Some(part.played(Manner::OnTheBeats).unwrap_or(*part))
+                    .filter(|_| rank == 0);
             }
             (Role::Bass, Outro) => !style.is_for_clubs() && rank == 0,
             (Role::Harmony, Intro | Outro) => rank + 1 == peers,

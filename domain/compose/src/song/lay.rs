@@ -40,14 +40,18 @@ pub fn lay(
     let (mut laid, mut stretches, mut sweeps) =
         (Laid::default(), Vec::<Stretch>::new(), Vec::new());
     let (drummer, mut dice) = (Drummer::of(style, &order.habits)?, dice(order.seed, "fills"));
+    // Music without drums flows on, and only draws breath before its peak.
+    let has_drums = casts.iter().flatten().any(|part| part.role == Role::Drums);
     for (index, (section, cast)) in sections.iter().zip(casts).enumerate() {
         let mut own: Vec<Stretch> = cast
             .iter()
             .map(|part| Stretch { part: *part, span: section.span, fill: None })
             .collect();
         let mut ending = Vec::new();
-        let next = sections.get(index + 1).filter(|_| {
-            order.transitions != Transitions::None && section.bars >= SHORTEST_FOR_AN_ENDING
+        let next = sections.get(index + 1).filter(|next| {
+            order.transitions != Transitions::None
+                && section.bars >= SHORTEST_FOR_AN_ENDING
+                && (has_drums || next.kind == Some(Kind::Peak))
         });
         if let Some(next) = next {
             let meter = set.meter_map().meter_at(section.span.end - Beats(0.01));
@@ -181,6 +185,10 @@ fn place(set: &Set, stretch: &Stretch, room: Span) -> Option<Request> {
             length: room.length(),
         });
     }
+    // A bar's rest beside a clip that is already there is a gap that someone meant.
+    if room != stretch.span && !meters.meter_at(room.start).bar().before(room.length()) {
+        return None;
+    }
     let next_loop = stretch.span.start
         + Beats(
             (((room.start - stretch.span.start).0 - Beats::TOLERANCE) / cycle.0).ceil() * cycle.0,
@@ -202,8 +210,11 @@ fn place(set: &Set, stretch: &Stretch, room: Span) -> Option<Request> {
         return Some(Request::Clip {
             at: at(start),
             name: named(part.manner.words()),
-            notes: part.notes(cycle).into_iter().map(turned).collect(),
-            cycle,
+            notes: grid::tidied(
+                part.notes(cycle).into_iter().map(turned).collect(),
+                cycle.min(length),
+            ),
+            cycle: cycle.min(length),
             length,
         });
     }

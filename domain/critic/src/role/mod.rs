@@ -6,7 +6,7 @@ mod texture;
 use std::collections::BTreeMap;
 
 use setwright_music::pitch_name;
-use setwright_set::{Chain, Clip, Device, Set, Track, TrackKind};
+use setwright_set::{Chain, Clip, Device, Set, Track, TrackKind, property};
 
 use crate::part::{instrument, material, may_generate_notes};
 use crate::wiring::Wiring;
@@ -102,6 +102,11 @@ pub fn cast(set: &Set, track: &Track, player: &Track) -> Casting {
                 .find_map(|group| Some(role_in(&group.name)?.by("group name only")))
         });
     let by_content = match track.kind {
+        TrackKind::Midi
+            if track.props.text(property::OUTPUT_CHANNEL) == Some(property::DRUM_CHANNEL) =>
+        {
+            Some(Role::Drums.by("MIDI channel 10"))
+        }
         TrackKind::Midi => cast_midi(player, &clips, named.as_ref().map(|casting| casting.role)),
         _ => majority(clips.iter().filter_map(|clip| Some(clip.sample.as_ref()?.name.as_str())))
             .map(|role| role.by("sample names")),

@@ -7,6 +7,9 @@ pub use table::*;
 use crate::Version;
 use crate::units::Unit;
 
+/// The `output_channel` that General MIDI keeps for drums.
+pub const DRUM_CHANNEL: &str = "Ch. 10";
+
 /// The kinds of object that have properties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {

@@ -1,0 +1,2 @@
+mod drumming;
+mod properties;
