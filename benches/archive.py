@@ -110,7 +110,8 @@ def against_peer(sets: list[Path], ours: float) -> Figure:
     theirs = float(peer.stdout.split()[-1])
     return Figure(
         name,
-        f"{theirs / ours:.1f}x faster than `abletoolz`: {ours * 1000:.1f} ms against {theirs * 1000:.0f} ms",
+        f"{theirs / ours:.1f}x faster than `abletoolz`: "
+        f"{ours * 1000:.1f} ms against {theirs * 1000:.0f} ms",
         f"{LEAST_SPEED_UP}x or more",
         theirs / ours >= LEAST_SPEED_UP,
     )

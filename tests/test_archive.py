@@ -285,7 +285,10 @@ def test_the_usual_vocal_chain_arrives_in_three_calls(studio, vocals, tmp_path):
         ]
         assert "not carried over: Wider: it is missing" in str(done["remarks"])
         assert done["outcome"]["side_effects"] == []
-        shown = "{p.name: p.str_for_value(p.value) for d in song.tracks[2].devices for p in d.parameters}"
+        shown = (
+            "{p.name: p.str_for_value(p.value)"
+            " for d in song.tracks[2].devices for p in d.parameters}"
+        )
         saved = studio.call(
             "read_set",
             set_file=str(vocals / "Night Bus Project" / "Night Bus.als"),
@@ -354,7 +357,8 @@ def test_a_lost_sample_is_found_by_size_and_checksum_and_relinked(
     name = lost[0]["name"]
     moved = Path(write_wav(tmp_path / "New & Café" / "renamed.wav", 2)).read_bytes()
     write_wav(tmp_path / "Other" / name, 2, hertz=330)
-    pattern = rf'({re.escape(name)}"(?:(?!</FileRef>)[\s\S])*?<{size} Value=)"\d+"( />\s*<{crc} Value=)"\d+"'
+    within = rf'{re.escape(name)}"(?:(?!</FileRef>)[\s\S])*?'
+    pattern = rf'({within}<{size} Value=)"\d+"( />\s*<{crc} Value=)"\d+"'
     text = re.sub(pattern, rf'\1"{len(moved)}"\2"{crc16(moved)}"', xml(song).decode())
     Path(song).write_bytes(gzip.compress(text.encode(), 1))
     scan(studio)

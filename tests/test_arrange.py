@@ -52,7 +52,10 @@ def faults(studio):
 
 def test_an_eight_bar_loop_becomes_five_minutes(studio, live, tmp_path):
     make_loop(studio, live, tmp_path)
-    session = "[[s.clip and len(s.clip.get_all_notes_extended()) for s in t.clip_slots] for t in song.tracks]"
+    session = (
+        "[[s.clip and len(s.clip.get_all_notes_extended()) for s in t.clip_slots]"
+        " for t in song.tracks]"
+    )
     clips, vocal = live(session), live("spans()")["Vocal"]
     before = live.state()
 

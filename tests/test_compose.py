@@ -14,7 +14,8 @@ def track(name):
     return next(each for each in song.tracks if each.name == name)
 def notes(name, scene=0):
     found = track(name).clip_slots[scene].clip.get_all_notes_extended()
-    return sorted([round(n.start_time, 3), n.pitch, round(n.duration, 3), n.velocity] for n in found)
+    rows = [[round(n.start_time, 3), n.pitch, round(n.duration, 3), n.velocity] for n in found]
+    return sorted(rows)
 """
 F_MINOR = {5, 7, 8, 10, 0, 1, 3}
 CHORDS = [{5, 8, 0}, {1, 5, 8}, {8, 0, 3}, {3, 7, 10}]
@@ -25,7 +26,10 @@ def steps(notes):
 
 
 def backing(studio):
-    beat = "kick 1/16: x..x ..x. ..x. ....; snare 1/4: .x.x; hat 1/8: xxxxxxxx; repeat bars 1-1 through 4"
+    beat = (
+        "kick 1/16: x..x ..x. ..x. ....; snare 1/4: .x.x; hat 1/8: xxxxxxxx;"
+        " repeat bars 1-1 through 4"
+    )
     studio.apply("write_notes", target="Drums/scene 1", notes=beat)
     studio.apply("compose_part", target="Keys/scene 1", chords="i VI III VII", scale="F minor")
 

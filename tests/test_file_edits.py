@@ -302,7 +302,7 @@ BREAKAGES = {
 
 def test_the_audit_names_each_breach_of_structure(studio, song):
     assert breaches(studio, song) == []
-    for rule, (old, new) in BREAKAGES.items():
+    for old, new in BREAKAGES.values():
         rewrite(song, old, new)
     found = " ".join(
         each["evidence"]

@@ -16,7 +16,8 @@ def play(track, pitches, name=None):
     notes = [Note(pitch, beat, 0.9) for beat in range(4) for pitch in pitches[beat % len(pitches)]]
     track.clip_slots[0].clip.add_new_notes(tuple(notes))
     if name: track.name = name
-kit, bass, keys, odd = song.tracks[0], song.tracks[1], song.create_midi_track(2), song.create_midi_track(3)
+kit, bass = song.tracks[0], song.tracks[1]
+keys, odd = song.create_midi_track(2), song.create_midi_track(3)
 standin.add_device(kit, "Drum Rack")
 kit.clip_slots[0].create_clip(4)
 play(bass, [[33], [36], [31], [38]])
@@ -26,7 +27,10 @@ group = standin.group_tracks([kit], "Beats")
 bass.mixer_device.volume.value = 0.8
 standin.automate(keys.mixer_device.volume, [(0, 0.7), (16, 0.85)])
 """
-FADERS = "[str(t.mixer_device.volume.str_for_value(t.mixer_device.volume.value)) for t in (group, kit, bass, song.return_tracks[0], song.master_track)]"
+FADERS = (
+    "[str(t.mixer_device.volume.str_for_value(t.mixer_device.volume.value))"
+    " for t in (group, kit, bass, song.return_tracks[0], song.master_track)]"
+)
 
 
 def test_a_mix_is_tidied_staged_and_checked_in_three_calls(studio, newest, tmp_path):
@@ -50,7 +54,8 @@ def test_a_mix_is_tidied_staged_and_checked_in_three_calls(studio, newest, tmp_p
 
 def test_gain_staging_aims_at_the_measured_peak_of_this_very_mix(studio, newest):
     newest.run(
-        "for t in (bass, odd):\n  t.duplicate_clip_to_arrangement(t.clip_slots[0].clip, 0); t.mixer_device.volume.value = 1.0"
+        "for t in (bass, odd):\n  t.duplicate_clip_to_arrangement(t.clip_slots[0].clip, 0)\n"
+        "  t.mixer_device.volume.value = 1.0"
     )
     heard = studio.call("listen", range="bars 1-1")
     peak = studio.call("measure_audio", take=heard["takes"][0]["id"])["true_peak_dbtp"]

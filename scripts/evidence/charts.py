@@ -82,7 +82,8 @@ def _no_changes() -> dict[str, Any]:
 
 def _count(changes: dict[str, Any], sections: list[Section], degrees: dict[int, str]) -> None:
     """A song counts once for each change that it has, however often it repeats it."""
-    firsts, pairs = set(), set()
+    firsts = set()
+    pairs: set[tuple[int | None, int | None]] = set()
     for section in sections:
         chords = [chord for bar in section.bars for chord in bar]
         steps = [

@@ -18,7 +18,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 CREDIT = "Groove MIDI Dataset (Gillick, Roberts, Engel, Eck and Bamman; Google Magenta; CC BY 4.0)"
 #: In the order of `Voice` in domain/theory.
 VOICES = (
-    (36,), (38, 40), (37,), (42, 22), (44,), (46, 26), (43, 58), (45, 47), (48, 50), (49, 52, 55, 57), (51, 53, 59),
+    (36,), (38, 40), (37,), (42, 22), (44,), (46, 26),
+    (43, 58), (45, 47), (48, 50), (49, 52, 55, 57), (51, 53, 59),
 )  # fmt: skip
 VOICE_OF = {pitch: voice for voice, pitches in enumerate(VOICES) for pitch in pitches}
 STEPS = 16
