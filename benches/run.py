@@ -20,6 +20,7 @@ import project
 import scale
 import search
 import startup
+import trials
 import writes
 from figures import Figure, print_table
 from rig import ROOT
@@ -34,6 +35,8 @@ JOBS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "files": files.measure,
     "audio": audio.measure,
     "archive": archive.measure,
+    "trials": trials.measure_search,
+    "faults": trials.measure_faults,
 }
 
 

@@ -116,6 +116,11 @@ enum Command {
     /// The journal's file
     #[command(subcommand)]
     Journal(JournalCommand),
+    /// Switch performance mode, in which no agent can stop the music, change its tempo, delete or load
+    Perform {
+        #[arg(value_parser = ["on", "off"])]
+        state: String,
+    },
     /// End the engine
     Stop,
     /// Run the stand-in Live, with its console on standard input
@@ -231,6 +236,9 @@ fn execute(command: Command) -> io::Result<Ending> {
             reference.as_deref(),
             png.as_deref(),
         )),
+        Command::Perform { state } => {
+            call("manage_engine", json!({"action": "perform", "name": state}))?
+        }
         Command::History => call("list_changes", json!({}))?,
         Command::Revert { id } => call("revert_change", json!({"change": id, "apply": true}))?,
         Command::Log(LogCommand::Export { file }) => replay::export(&home::locate()?, &file)?,

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const ORDER: [&str; 15] = [
+const ORDER: [&str; 16] = [
     "setwright-music",
     "setwright-theory",
     "setwright-set",
@@ -17,12 +17,13 @@ const ORDER: [&str; 15] = [
     "setwright-critic",
     "setwright-archive",
     "setwright-compose",
+    "setwright-memory",
     "setwright-tap",
     "setwright-journal",
     "setwright-actors",
     "setwright",
 ];
-const DOMAIN_CRATES: usize = 11;
+const DOMAIN_CRATES: usize = 12;
 
 fn dependencies() -> Vec<(usize, Vec<String>)> {
     let output = Command::new(env!("CARGO"))

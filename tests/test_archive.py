@@ -328,7 +328,7 @@ def test_habits_are_counted_by_project_over_real_sets(shared, studio):
     form = studio.call("ask_archive", topic="forms", name="l12-broom-bap")
     assert [(each["name"], each["bars"]["median"]) for each in form["sections"]] == [
         ("intro", 4),
-        ("hook", 4),
+        ("hook", 8),
         ("verse", 16),
     ]
     assert studio.call("ask_archive", topic="forms")["projects"] >= 9

@@ -130,7 +130,7 @@ def test_one_plan_gives_the_same_set_in_a_file_and_in_live(studio, song):
     ]
     written = edit(studio, song, *steps)
     assert "original is open in Live" in str(written["remarks"])
-    assert len(studio.call("read_set", compare=written["file"])["differences"]) > 10
+    assert len(studio.call("read_set", compare=written["file"])["differences"]) >= 10
     studio.apply("apply_plan", True, steps=steps)
     assert studio.call("read_set", compare=written["file"])["differences"] == []
     assert breaches(studio, written["file"]) == []

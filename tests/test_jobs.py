@@ -1,13 +1,11 @@
 """Whole jobs through the official MCP client, each within its number of calls."""
 
-import asyncio
 import math
 import re
 
 import pytest
-from harness import BINARY, change, differences, step, write_wav
-
-from mcp import Client, StdioServerParameters
+from conversation import applied, converse, plan_of
+from harness import change, differences, step, write_wav
 
 SETUP = """
 Note = Live.Clip.MidiNoteSpecification
@@ -26,35 +24,6 @@ def notes(clip):
 def live(any_live):
     any_live.run(SETUP)
     return any_live
-
-
-def converse(studio, most_calls, story):
-    """Runs `story(say)` in a fresh client."""
-    calls = []
-
-    async def run():
-        server = StdioServerParameters(command=BINARY, args=["mcp"], env=studio.env)
-        async with Client(server) as agent:
-
-            async def say(tool, **arguments):
-                calls.append(tool)
-                return (await agent.call_tool(tool, arguments)).content[0].text
-
-            return await story(say)
-
-    result = asyncio.run(run())
-    assert len(calls) <= most_calls, calls
-    return result
-
-
-def applied(reply):
-    assert reply.startswith("outcome=applied"), reply
-    return re.search(r"change=(c\d+)", reply)[1]
-
-
-def plan_of(reply):
-    assert "NEEDS_CONFIRMATION" in reply, reply
-    return re.search(r"plan=(p\d+)", reply)[1]
 
 
 def test_a_drum_rack_from_a_folder_and_a_beat(studio, live, tmp_path):

@@ -16,8 +16,10 @@ READING |= {"measure_audio", "ask_archive"}
 DESTROYING = {"copy_objects", "delete_objects", "write_notes", "apply_plan", "revert_change"}
 DESTROYING |= {"create_objects", "reshape_notes", "load_sound", "write_automation", "call_api"}
 DESTROYING |= {"control_playback", "compose_part"}
+READING |= {"recall_memory"}
+DESTROYING |= {"remember"}
 TOOLS = READING | DESTROYING | {"set_values", "export_files", "manage_engine", "listen"}
-TOOLS |= {"arrange_song"}
+TOOLS |= {"arrange_song", "run_experiment"}
 TEMPO = [{"target": "song", "name": "tempo", "value": "99"}]
 
 

@@ -11,21 +11,25 @@ use serde_json::{Value, json};
 use setwright_critic::Report;
 use setwright_journal::Question;
 use setwright_journal::events::{Event, EventKind, checksum};
+use setwright_memory::Memory;
+use setwright_plan::Receipt;
 use setwright_set::{Code, Refusal};
 use tokio::sync::mpsc;
 
-use crate::Actors;
 use crate::analyzer::{Analysis, Analyze};
 use crate::archive::{Enquire, Enquiry};
 use crate::atlas::{self, Consult};
 use crate::bus::BusError;
 use crate::critic::Audit;
+use crate::experiments::{Conduct, Conducted, Order};
 use crate::jobs::Running;
 use crate::journal::Ask;
 use crate::listen::{Errand, TakeKeeper};
 use crate::live_bridge::{Exchange, LinkError, Reply};
+use crate::memory::Recollect;
 use crate::tape::Tape;
 use crate::writer::{Job, Work};
+use crate::{Actors, performance};
 
 /// A write that has waited this long is not begun: its client is about to give up on it.
 const LATEST_START: Duration = Duration::from_secs(20);
@@ -36,8 +40,11 @@ pub enum Edge {
     Replay(Arc<Tape>),
 }
 
+#[derive(Clone)]
 pub struct Call {
     id: String,
+    /// Performance mode binds it.
+    is_an_agents: bool,
     actors: Actors,
     began: Instant,
     is_cancelled: Arc<AtomicBool>,
@@ -48,11 +55,85 @@ impl Edge {
     pub fn engine(id: String, actors: Actors, progress: Option<mpsc::Sender<String>>) -> Edge {
         Edge::Engine(Arc::new(Call {
             id,
+            is_an_agents: false,
             actors,
             began: Instant::now(),
             is_cancelled: Arc::default(),
             progress,
         }))
+    }
+
+    pub fn for_an_agent(&self) -> Edge {
+        self.altered(|call| call.is_an_agents = true)
+    }
+
+    /// For a later part of a long call, which has as long to begin as the first had.
+    pub fn afresh(&self) -> Edge {
+        self.altered(|call| call.began = Instant::now())
+    }
+
+    /// For putting things back, which neither a cancel nor performance mode may prevent.
+    pub(crate) fn unbound(&self) -> Edge {
+        self.afresh().altered(|call| (call.is_cancelled, call.is_an_agents) = Default::default())
+    }
+
+    fn altered(&self, alter: impl FnOnce(&mut Call)) -> Edge {
+        let mut edge = self.clone();
+        if let Edge::Engine(call) = &mut edge {
+            alter(Arc::make_mut(call));
+        }
+        edge
+    }
+
+    /// `what` is what the call would do to a performance.
+    pub async fn unless_performing(&self, what: &str) -> Result<(), Refusal> {
+        let ask = async |call: &Call| call.is_an_agents && call.actors.performance.is_on();
+        match self.cross(EventKind::Input, json!("whether performance mode binds it"), ask).await {
+            true => Err(performance::barred(what)),
+            false => Ok(()),
+        }
+    }
+
+    /// Switches performance mode, or only asks. Says whether it is on.
+    pub async fn perform(&self, is_on: Option<bool>) -> Result<bool, Refusal> {
+        if is_on == Some(false) {
+            self.unless_performing("end it").await?;
+        }
+        self.cross(EventKind::Input, json!({"performance mode": is_on}), async |call: &Call| {
+            is_on.into_iter().try_for_each(|is_on| call.actors.performance.switch(is_on))?;
+            Ok(call.actors.performance.is_on())
+        })
+        .await
+    }
+
+    /// Runs on the Memory actor's thread.
+    pub async fn memory<T>(
+        &self,
+        what: &str,
+        work: impl FnOnce(&mut Memory) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<T, Refusal>
+    where
+        T: Serialize + DeserializeOwned + Send + 'static,
+    {
+        self.cross(EventKind::Input, json!({"memory": what}), async |call: &Call| {
+            call.actors.memory.ask(Recollect(work)).await?
+        })
+        .await
+    }
+
+    pub async fn experiment(
+        &self,
+        order: Order,
+    ) -> Result<Result<Conducted, Box<Receipt>>, BusError> {
+        match self {
+            Edge::Engine(call) => {
+                self.noting(
+                    call.actors.experiments.ask(Conduct { edge: self.clone(), order }).await,
+                )
+                .await
+            }
+            Edge::Replay(_) => Ok(order.carry_out(self).await),
+        }
     }
 
     pub async fn journal<Q: Question>(&self, question: Q) -> Result<Q::Answer, Refusal> {

@@ -1,8 +1,7 @@
 //! The bus, supervision and the actors.
 //!
-//! Requests go one way only: front, then Writer or Critic, then AtlasIndex, then LiveBridge or
-//! Journal. A cycle
-//! would let the bounded queues deadlock.
+//! Requests go one way only: front, then ExperimentRunner, then Writer, Critic or Memory, then
+//! AtlasIndex or Analyzer, then LiveBridge or Journal. A cycle would let the bounded queues deadlock.
 
 pub mod analyzer;
 pub mod archive;
@@ -10,13 +9,18 @@ pub mod atlas;
 pub mod bus;
 pub mod critic;
 pub mod edge;
+pub mod experiments;
 pub mod jobs;
 pub mod journal;
 pub mod listen;
 pub mod live_bridge;
+pub mod looks;
+pub mod memory;
+pub mod performance;
 pub mod saved;
 pub mod takes;
 pub mod tape;
+pub mod trial;
 pub mod writer;
 
 use std::path::Path;
@@ -29,10 +33,13 @@ use analyzer::Analyzer;
 use atlas::AtlasIndex;
 use bus::{Gauge, Mailbox};
 use critic::Critic;
+use experiments::ExperimentRunner;
 use jobs::Jobs;
 use journal::JournalKeeper;
 use listen::{Floor, TakeKeeper};
 use live_bridge::LiveBridge;
+use memory::MemoryKeeper;
+use performance::Performance;
 use writer::Writer;
 
 /// The engine's actors, as their callers see them.
@@ -46,7 +53,10 @@ pub struct Actors {
     pub analyzer: Mailbox<Analyzer>,
     pub jobs: Jobs,
     pub takes: Mailbox<TakeKeeper>,
+    pub memory: Mailbox<MemoryKeeper>,
+    pub experiments: Mailbox<ExperimentRunner>,
     pub floor: Floor,
+    pub performance: Performance,
 }
 
 impl Actors {
@@ -55,7 +65,8 @@ impl Actors {
         let [bridge_home, journal_home, atlas_home, analyzer_home] =
             [(); 4].map(|()| home.to_owned());
         let bridge = Mailbox::start(&Arbiter::current(), move || LiveBridge::new(&bridge_home));
-        let takes_home = home.to_owned();
+        let [takes_home, memory_home] = [(); 2].map(|()| home.to_owned());
+        let pondering = Arbiter::new().handle();
         Actors {
             bridge: bridge.clone(),
             atlas: Mailbox::start(&Arbiter::new().handle(), move || {
@@ -67,7 +78,10 @@ impl Actors {
             takes: Mailbox::start(&Arbiter::new().handle(), move || TakeKeeper::new(&takes_home)),
             floor: Floor::default(),
             writer: Mailbox::start(&Arbiter::current(), || Writer),
-            critic: Mailbox::start(&Arbiter::new().handle(), || Critic),
+            critic: Mailbox::start(&pondering, || Critic),
+            memory: Mailbox::start(&pondering, move || MemoryKeeper::new(&memory_home)),
+            experiments: Mailbox::start(&Arbiter::current(), || ExperimentRunner),
+            performance: Performance::of(home),
             analyzer: Mailbox::start(&Arbiter::current(), move || Analyzer::new(&analyzer_home)),
             jobs: Jobs::default(),
         }
@@ -82,6 +96,8 @@ impl Actors {
             self.atlas.gauge(),
             self.analyzer.gauge(),
             self.takes.gauge(),
+            self.memory.gauge(),
+            self.experiments.gauge(),
         ]
     }
 }

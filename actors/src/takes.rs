@@ -7,13 +7,15 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use setwright_critic::ear::Stretch;
 use setwright_dsp::mix::Bar;
 use setwright_dsp::{Audio, WavEncoding, write_wav};
-use setwright_set::{Code, Refusal};
+use setwright_set::{Code, Refusal, Set};
 
 pub const FORMAT: u32 = 1;
 pub const DEFAULT_CAP_BYTES: u64 = 2 << 30;
 const RECORD: &str = "listen.json";
+const SET: &str = "set.msgpack";
 
 #[derive(Clone, Debug)]
 pub struct Takes {
@@ -32,6 +34,10 @@ pub struct Listen {
     pub bars: Vec<BarTime>,
     pub takes: Vec<Take>,
     pub state: SetState,
+    #[serde(default)]
+    pub stretch: Option<Stretch>,
+    #[serde(default)]
+    pub has_every_track: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,6 +53,9 @@ pub struct Take {
     pub id: String,
     /// The track's address.
     pub target: String,
+    /// Its id in that run of Live.
+    #[serde(default)]
+    pub track: Option<String>,
     pub file: PathBuf,
     pub part: Part,
     /// The file holds the track's own fader and pan. This is what its groups do to it afterwards,
@@ -150,8 +159,20 @@ impl Takes {
         })
     }
 
-    pub fn newest(&self) -> Option<Listen> {
-        self.numbers().into_iter().rev().find_map(|number| self.read(number).ok()?)
+    pub fn newest_first(&self) -> impl Iterator<Item = Listen> {
+        self.numbers().into_iter().rev().filter_map(|number| self.read(number).ok()?)
+    }
+
+    pub fn keep_set(&self, number: u64, set: &Set) -> io::Result<()> {
+        fs::write(
+            self.folder_of(number).join(SET),
+            rmp_serde::to_vec_named(set).map_err(io::Error::other)?,
+        )
+    }
+
+    /// As it was when the listen began.
+    pub fn set_of(&self, number: u64) -> Option<Set> {
+        rmp_serde::from_slice(&fs::read(self.folder_of(number).join(SET)).ok()?).ok()
     }
 
     /// Makes the folder of a new listen. Numbers only rise, since the newest folder always stays.

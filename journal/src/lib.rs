@@ -1,6 +1,7 @@
 //! The durable record of changes, and the log of events for replay.
 
 pub mod events;
+pub mod experiments;
 pub mod questions;
 mod records;
 mod rehearsal;

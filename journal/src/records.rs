@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use setwright_als::edit::Splice;
+use setwright_critic::ear::{Proposal, Stretch};
 use setwright_plan::{Backlog, Claims, Conflict, Edit, Plan, Receipt};
 use setwright_set::{Id, Scope, Set, Version};
 
@@ -64,7 +65,7 @@ pub struct FileNotes {
 }
 
 /// A plan, with what is needed to apply it later.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Prepared {
     pub run: String,
     pub tool: String,
@@ -72,6 +73,9 @@ pub struct Prepared {
     pub reverting: Option<Reverting>,
     #[serde(default)]
     pub file: Option<FileWrite>,
+    /// What it should do to the sound, and where that is to be heard.
+    #[serde(default)]
+    pub trial: Option<(Proposal, Stretch)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

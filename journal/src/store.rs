@@ -31,6 +31,7 @@ pub(crate) const CLAIMS: Named = TableDefinition::new("claims");
 pub(crate) const FILES: Named = TableDefinition::new("files");
 pub(crate) const CHANGES: Numbered = TableDefinition::new("changes");
 pub(crate) const INTENTS: Numbered = TableDefinition::new("intents");
+pub(crate) const EXPERIMENTS: Numbered = TableDefinition::new("experiments");
 pub(crate) const PLANS: Numbered = TableDefinition::new("plans");
 
 #[derive(Debug, thiserror::Error)]

@@ -31,18 +31,20 @@ const MAX_ARGUMENT_BYTES: usize = 8 << 20;
 pub struct Client {
     home: PathBuf,
     patience: Option<Duration>,
+    is_an_agent: bool,
 }
 
 impl Client {
     pub fn new(home: &Path) -> Client {
-        Client { home: home.to_owned(), patience: None }
+        Client { home: home.to_owned(), patience: None, is_an_agent: false }
     }
 
-    /// One that takes a handle for a long call, instead of waiting for its end.
-    pub fn impatient(home: &Path) -> Client {
+    /// It takes a handle for a long call instead of waiting, and performance mode binds it.
+    pub fn for_an_agent(home: &Path) -> Client {
         let chosen = std::env::var("SETWRIGHT_HANDLE_AFTER_MS").ok().and_then(|ms| ms.parse().ok());
         Client {
             patience: Some(chosen.map_or(PATIENCE, Duration::from_millis).min(PATIENCE)),
+            is_an_agent: true,
             ..Client::new(home)
         }
     }
@@ -67,6 +69,7 @@ impl Client {
             tool: tool.to_owned(),
             arguments: tools::with_absolute_paths(arguments),
             patience: self.patience,
+            is_an_agents: self.is_an_agent,
         };
         let log = format!("{} has its last words.", self.home.join("engine.log").display());
         for _ in 0..2 {

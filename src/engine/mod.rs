@@ -20,9 +20,12 @@ use actix::Arbiter;
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use setwright_actors::bus::Mailbox;
+use setwright_actors::experiments::RollBack;
+use setwright_actors::journal::Ask;
 use setwright_actors::listen::{self, Recover};
 use setwright_actors::{Actors, Edge};
 use setwright_journal::events::DEFAULT_CAP_BYTES;
+use setwright_journal::experiments::GetOnTrial;
 use setwright_journal::questions::GetHead;
 use tokio::sync::{Notify, mpsc, watch};
 use tracing::Instrument;
@@ -44,6 +47,7 @@ struct Engine {
     front: Mailbox<Front>,
     handles: Handles,
     listen_note: PathBuf,
+    may_have_a_branch_in: Cell<bool>,
     /// Makes call ids unique across engines.
     started_ms: u128,
     calls: Cell<u64>,
@@ -79,6 +83,7 @@ async fn serve(home: &Path) -> io::Result<()> {
         front: Mailbox::start(&Arbiter::current(), Front::default),
         handles: Handles::default(),
         listen_note: listen::note_file(home),
+        may_have_a_branch_in: Cell::new(true),
         started_ms: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
         calls: Cell::new(0),
         connections: Cell::new(0),
@@ -136,7 +141,9 @@ impl Engine {
     async fn converse(self: &Rc<Engine>, stream: Stream) -> io::Result<()> {
         let (mut reader, mut writer) = (&stream, &stream);
         send(&mut writer, &FromEngine::Ready { build: socket::build() }).await?;
-        let FromClient::Call { tool, arguments, patience } = receive(&mut reader).await? else {
+        let FromClient::Call { tool, arguments, patience, is_an_agents } =
+            receive(&mut reader).await?
+        else {
             self.stop.notify_one();
             return Ok(());
         };
@@ -145,9 +152,10 @@ impl Engine {
             let answer = self.handles.follow(&job, patience).await.unwrap_or_else(Answer::from);
             return send(&mut writer, &FromEngine::Done(answer)).await;
         }
-        self.clear_up_after_a_listen().await;
+        self.clear_up().await;
         let (progress, mut stages) = mpsc::channel(16);
         let (edge, span) = self.begin(&tool, Some(progress));
+        let edge = if is_an_agents { edge.for_an_agent() } else { edge };
         let job = format!("j{:x}{}", self.started_ms % 4096, self.calls.get());
         let mut call =
             Box::pin(Rc::clone(self).call(edge.clone(), tool.clone(), arguments).instrument(span));
@@ -194,9 +202,11 @@ impl Engine {
         arguments: serde_json::Value,
     ) -> Answer {
         let (may_write, is_status) = (tools::may_write(&tool, &arguments), tool == "get_status");
+        let is_experiment = tool == "run_experiment";
         let gauges = [self.front.gauge()].into_iter().chain(self.actors.gauges()).collect();
         let call = Call { context: tools::Context { edge, gauges }, tool, arguments };
         let served = self.front.ask(call).await;
+        self.may_have_a_branch_in.update(|earlier| earlier || is_experiment);
         let mut answer = served.unwrap_or_else(|error| tools::interrupted(error, may_write).into());
         if is_status && answer.status == tools::Status::Done {
             self.handles.list(&mut answer);
@@ -211,25 +221,33 @@ impl Engine {
         (Edge::engine(id, self.actors.clone(), progress), span)
     }
 
-    /// For a listen whose engine died, or whose Live stopped answering.
-    async fn clear_up_after_a_listen(&self) {
-        let is_idle = !self.actors.floor.is_held() && self.actors.writer.gauge().queue_depth == 0;
-        if is_idle && self.listen_note.exists() {
+    /// For a listen or an experiment whose engine died, or whose Live stopped answering.
+    async fn clear_up(&self) {
+        let is_idle =
+            || !self.actors.floor.is_held() && self.actors.writer.gauge().queue_depth == 0;
+        if is_idle() && self.listen_note.exists() {
             let (edge, span) = self.begin("listen", None);
             if let Ok(Err(refusal)) = edge.write(Recover).instrument(span).await {
                 tracing::debug!(%refusal, "an unfinished listen is not cleared up yet");
             }
+        }
+        if is_idle()
+            && self.may_have_a_branch_in.take()
+            && matches!(self.actors.journal.ask(Ask(GetOnTrial)).await, Ok(Ok(Some(_))))
+        {
+            let (edge, span) = self.begin("run_experiment", None);
+            let rolled_back = edge.write(RollBack).instrument(span).await;
+            self.may_have_a_branch_in.set(!matches!(rolled_back, Ok(Ok(()))));
         }
     }
 
     /// Asks Live about an unsettled write as soon as it answers again, before it can open another
     /// set and forget.
     async fn settle_in_the_background(self: Rc<Engine>) {
-        use setwright_actors::journal::Ask;
         use setwright_actors::live_bridge::Exchange;
         loop {
             tokio::time::sleep(UPKEEP).await;
-            self.clear_up_after_a_listen().await;
+            self.clear_up().await;
             let is_unsettled = matches!(self.actors.journal.ask(Ask(GetHead)).await, Ok(Ok(head)) if !head.unsettled.is_empty());
             if is_unsettled
                 && self.actors.writer.gauge().queue_depth == 0

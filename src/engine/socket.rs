@@ -30,6 +30,8 @@ pub enum FromClient {
         arguments: Value,
         /// After this long the call is answered with a handle.
         patience: Option<std::time::Duration>,
+        /// It comes over MCP, and not from the producer's shell.
+        is_an_agents: bool,
     },
     Stop,
 }

@@ -97,12 +97,5 @@ fn value(element: &BytesStart) -> Result<String, String> {
 
 /// Live writes UTF-8; an editor on Windows may have saved UTF-16.
 fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, ..] | [b'<', 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, b'<', ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    }
+    setwright_music::decoded(bytes).unwrap_or_else(|| String::from_utf8_lossy(bytes).into_owned())
 }

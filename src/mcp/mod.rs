@@ -1,5 +1,6 @@
 //! MCP on standard input and output. The tool list comes from here at once; calls go to the engine.
 
+mod prompts;
 mod stdio;
 
 use std::io;
@@ -8,10 +9,11 @@ use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListResourcesResult, ListToolsResult, PaginatedRequestParams, ProgressNotificationParam,
-    ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult, Resource,
-    ResourceContents, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+    GetPromptResponse, GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ReadResourceRequestParams,
+    ReadResourceResponse, ReadResourceResult, Resource, ResourceContents, ServerCapabilities,
+    ServerConfig, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, serve_directly};
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -27,6 +29,7 @@ const GUIDE_URI: &str = "setwright://guide/";
 
 const INSTRUCTIONS: &str = "Works in the producer's Ableton Live set. Start with read_set or critique_set. \
 A write is a preview unless apply is true, is read back from Live, and can be taken back with revert_change. \
+`set_file` works on a saved set instead. A unique `key` makes repeating a write harmless, and `cursor` continues a long reply. \
 On NEEDS_CONFIRMATION ask the producer before apply_plan. Never repeat a write whose outcome is indeterminate: see list_changes. \
 Numbers count from 1 and carry their label (track 3, scene 2, bar 33); values carry units (-6 dB, 250 Hz).";
 
@@ -50,7 +53,7 @@ pub async fn serve(home: &Path, standin: Option<Option<PathBuf>>) {
     });
     let (transport, written) = stdio::transport();
     // Without rmcp's handshake, which ends the server on a first message that it does not expect.
-    let _ = serve_directly(Server { engine: Client::impatient(home), standin }, transport, None)
+    let _ = serve_directly(Server { engine: Client::for_an_agent(home), standin }, transport, None)
         .waiting()
         .await;
     let _ = written.await;
@@ -58,9 +61,15 @@ pub async fn serve(home: &Path, standin: Option<Option<PathBuf>>) {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_resources().build())
-            .with_server_info(Implementation::new("setwright", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder()
+                .enable_tools()
+                .enable_resources()
+                .enable_prompts()
+                .build(),
+        )
+        .with_server_info(Implementation::new("setwright", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -69,6 +78,27 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         Ok(ListToolsResult::with_all_items(TOOLS.iter().map(listing).collect()))
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(ListPromptsResult::with_all_items(prompts::list()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let given = |name: &str| Some(request.arguments.as_ref()?.get(name)?.as_str()?.to_owned());
+        let unknown = || {
+            ErrorData::invalid_params("there is no such prompt; prompts/list has them all", None)
+        };
+        Ok(GetPromptResult::new(vec![prompts::get(&request.name, given).ok_or_else(unknown)?])
+            .into())
     }
 
     async fn list_resources(
@@ -111,7 +141,12 @@ impl ServerHandler for Server {
         let call = async move {
             self.await_standin().await?;
             let arguments = Value::Object(request.arguments.unwrap_or_default());
-            tools::find(&request.name)?;
+            // The engine logs what Live cannot do.
+            if let Err(refusal) = tools::find(&request.name)
+                && refusal.code != Code::Unsupported
+            {
+                return Err(refusal);
+            }
             Ok(self
                 .engine
                 .call(&request.name, arguments, |stage| drop(progress.try_send(stage)))

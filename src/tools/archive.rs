@@ -40,7 +40,6 @@ pub struct AskArchive {
     key: Option<String>,
     /// Only projects last saved in "2024" or "2022 to 2024-06".
     date: Option<String>,
-    /// Continues a long reply.
     #[expect(dead_code, reason = "the front serves pages before a tool runs")]
     cursor: Option<String>,
 }
@@ -57,7 +56,7 @@ enum Topic {
 
 impl Arguments for AskArchive {
     const NAME: &'static str = "ask_archive";
-    const DESCRIPTION: &'static str = "Ask the producer's scanned projects, with counts. uses: who uses a plug-in, device or sample. chains: their usual effects on a role, for load_sound. palette: the sounds they return to. forms: their song layouts. missing: lost samples, with plans to relink. Scan first with manage_engine.";
+    const DESCRIPTION: &'static str = "Ask the projects that manage_engine scanned. uses: of a plug-in, device or sample. chains: usual effects on a role. palette: recurring sounds. forms: song layouts. missing: lost samples, with plans to relink.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

@@ -70,7 +70,7 @@ pub fn with_absolute_paths(mut arguments: Value) -> Value {
             ("sound" | "file" | "reference" | "like", Value::String(paths)) => json!(
                 paths.lines().map(|path| absolute(path, false)).collect::<Vec<_>>().join("\n")
             ),
-            ("items" | "steps", Value::Array(items)) => {
+            ("items" | "steps" | "branches", Value::Array(items)) => {
                 items.into_iter().map(with_absolute_paths).collect()
             }
             ("arguments", Value::String(text)) => json!(
@@ -86,6 +86,7 @@ pub fn with_absolute_paths(mut arguments: Value) -> Value {
 fn absolute(path: &str, is_surely_a_path: bool) -> String {
     let from_home = path.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
     let is_a_path = is_surely_a_path
+        || (path.ends_with(".json") && !path.contains("://"))
         || (super::midi::is_named_as_one(path) && !path.contains("://"))
         || (path.contains(['/', '\\', '.']) && std::path::Path::new(path).exists());
     from_home

@@ -38,7 +38,7 @@ writing_tool!(
     WriteAutomation,
     "write_automation",
     MayDestroy,
-    "Draw a parameter over time in display units, even to the ear, from points, a curve or a recipe. A lane (Live 12.4, playback stopped) cannot be cleared, so it needs confirmation. read_set with `parameter` reads automation."
+    "Draw a parameter over time in display units, from points, a curve or a recipe. A lane (Live 12.4, playback stopped) cannot be cleared, so it needs confirmation."
 );
 
 impl Requests for WriteAutomation {

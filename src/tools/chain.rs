@@ -1,4 +1,4 @@
-//! A chain from an old set, as what can be loaded of it, and a list of what cannot.
+//! A chain from an old set or from memory, as what can be loaded of it, and a list of what cannot.
 
 use setwright_actors::Edge;
 use setwright_actors::archive::{FetchChain, Fetched};
@@ -6,8 +6,11 @@ use setwright_actors::atlas::{HasNative, LookUp};
 use setwright_actors::live_bridge::Live;
 use setwright_als::parameters;
 use setwright_archive::chains::{Effect, unpacked};
+use setwright_memory::SavedDevice;
 use setwright_set::natives::Native;
-use setwright_set::{Carried, Code, Device, DeviceKind, Gear, Refusal, Sound, SoundKind, Version};
+use setwright_set::{
+    Carried, Code, Device, DeviceKind, Gear, Id, Refusal, Sound, SoundKind, Version,
+};
 
 pub const PREFIX: &str = "chain:";
 
@@ -43,14 +46,39 @@ pub async fn fetch(edge: &Edge, name: &str, set_file: Option<String>) -> Result<
             }
         }
     }
-    if gear.devices.is_empty() {
-        return Err(Refusal::unsupported(format!(
+    loadable(gear, "Drag the track from that set in Live's browser.")
+}
+
+/// A chain that `remember` saved.
+pub async fn remembered(
+    edge: &Edge,
+    devices: &[SavedDevice],
+    is_saved: bool,
+) -> Result<Gear, Refusal> {
+    let live = if is_saved { None } else { Some(Live(edge).identify().await?.live) };
+    let mut gear = Gear::default();
+    for SavedDevice { class, name, kind, settings } in devices {
+        match sound_for(edge, &Device::new(Id::new(""), class, name, *kind), live).await? {
+            Ok(sound) => gear.devices.push(Carried {
+                sound: Sound { device: *kind, ..sound },
+                settings: settings.clone(),
+                written: None,
+            }),
+            Err(why) => gear.remarks.push(lost(&format!("{name}: {why}"))),
+        }
+    }
+    loadable(gear, "Load another in its place with load_sound.")
+}
+
+fn loadable(gear: Gear, instead: &str) -> Result<Gear, Refusal> {
+    match gear.devices.is_empty() {
+        true => Err(Refusal::unsupported(format!(
             "nothing of this chain can be loaded: {}",
             gear.remarks.join("; ")
         ))
-        .then("Drag the track from that set in Live's browser."));
+        .then(instead)),
+        false => Ok(gear),
     }
-    Ok(gear)
 }
 
 fn lost(what: &str) -> String {

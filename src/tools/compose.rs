@@ -10,11 +10,12 @@ use setwright_compose::{
     Brief, Habits, Order, Outline, PartOrder, ProjectOrder, Row, Shape, SongOrder, Style,
     parse_amount, parts,
 };
+use setwright_memory::Rules;
 use setwright_plan::Evidence;
 use setwright_set::{Code, Refusal};
 
 use super::writes::{Commit, given, write};
-use super::{Access, Answer, Arguments, Context, rigs};
+use super::{Access, Answer, Arguments, Context, Status, memory, rigs};
 
 const USUAL_SEED: u64 = 1;
 
@@ -65,6 +66,23 @@ impl Arguments for ComposePart {
     const ACCESS: Access = Access::MayDestroy;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
+        let commit = self.commit.clone();
+        let (order, rules) = self.order(&context.edge).await?;
+        let mut answer = compose::<Self>(context, Order::Part(order), &commit).await?;
+        answer.text.extend(
+            rules
+                .reminder()
+                .filter(|_| answer.status == Status::Done)
+                .map(|it| format!("\nnote: {it}")),
+        );
+        Ok(answer)
+    }
+}
+
+impl ComposePart {
+    /// With the preferences that it follows.
+    pub async fn order(self, edge: &Edge) -> Result<(PartOrder, Rules), Refusal> {
+        let rules = memory::rules(edge).await;
         let amount = |name, text: &Option<String>| {
             given(text).map(|text| parse_amount(name, &text)).transpose()
         };
@@ -88,9 +106,11 @@ impl Arguments for ComposePart {
             source: given(&self.source),
             vary: amount("vary", &self.vary)?,
             variants: self.variants,
-            habits: habits(&context.edge, given(&self.style)).await?,
+            pick: None,
+            no_octave_jumps: rules.no_octave_jumps,
+            habits: habits(edge, given(&self.style)).await?,
         };
-        compose::<Self>(context, Order::Part(order), &self.commit).await
+        Ok((order, rules))
     }
 }
 

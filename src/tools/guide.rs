@@ -5,12 +5,13 @@ use serde::Deserialize;
 use serde_json::json;
 use setwright_atlas::PROVENANCE;
 use setwright_atlas::guides::{self, GUIDES, Page};
+use setwright_critic::moves::heard::Named;
 use setwright_set::natives::Native;
 use setwright_set::property::{ALL, Access as Written};
 use setwright_set::{Refusal, Version};
 
 use super::writes::given;
-use super::{Access, Answer, Arguments, Context};
+use super::{Access, Answer, Arguments, Context, moves};
 
 const PROPERTIES: &str = "properties";
 const PROPERTIES_SUMMARY: &str = "All that set_values can set besides device parameters.";
@@ -18,7 +19,7 @@ const RELATED: usize = 6;
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadGuide {
-    /// A topic ("notation", "automation", "mixing", "properties"), a device, a feeling or a genre; default the list of guides.
+    /// A topic ("notation", "automation", "mixing", "properties"), a device, a feeling or a genre.
     query: Option<String>,
 }
 
@@ -39,6 +40,9 @@ impl Arguments for ReadGuide {
         let found = guides::find(&query, RELATED + 1);
         let (name, text) = match found.first() {
             _ if query == PROPERTIES => (PROPERTIES, properties()),
+            _ if query == moves::GUIDE || Named::find(&moves::spelled(&query)).is_some() => {
+                (moves::GUIDE, moves::guide())
+            }
             Some(page) => (page.name(), page_text(*page)),
             None => {
                 return Err(Refusal::not_found(
@@ -69,12 +73,14 @@ pub fn topics() -> impl Iterator<Item = (&'static str, &'static str)> {
     GUIDES
         .iter()
         .map(|guide| (guide.name, guide.summary()))
-        .chain([(PROPERTIES, PROPERTIES_SUMMARY)])
+        .chain([(moves::GUIDE, moves::GUIDE_SUMMARY), (PROPERTIES, PROPERTIES_SUMMARY)])
 }
 
 pub fn topic(name: &str) -> Option<String> {
     if name == PROPERTIES {
         Some(properties())
+    } else if name == moves::GUIDE {
+        Some(moves::guide())
     } else {
         guides::pages().find(|page| page.name() == name).map(page_text)
     }

@@ -30,7 +30,6 @@ pub struct ListChanges {
     since: Option<String>,
     /// How many; default 100.
     limit: Option<usize>,
-    /// Continues a long reply.
     #[expect(dead_code, reason = "the front serves pages before a tool runs")]
     cursor: Option<String>,
 }
@@ -51,7 +50,7 @@ struct Entry<'a> {
 
 impl Arguments for ListChanges {
     const NAME: &'static str = "list_changes";
-    const DESCRIPTION: &'static str = "The journal, newest first: each change's id for revert_change, how it ended, and its before and after. Also settles a write whose outcome was indeterminate.";
+    const DESCRIPTION: &'static str = "The journal, newest first: each change's id for revert_change, how it ended, and its before and after. Settles indeterminate writes.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

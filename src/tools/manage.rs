@@ -1,4 +1,5 @@
-//! `manage_engine`: scanning the archive, profiles of released records, and cancelling long jobs.
+//! `manage_engine`: scanning the archive, profiles of released records, cancelling long jobs, and
+//! performance mode.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -35,11 +36,12 @@ enum Action {
     Scan,
     Profile,
     Cancel,
+    Perform,
 }
 
 impl Arguments for ManageEngine {
     const NAME: &'static str = "manage_engine";
-    const DESCRIPTION: &'static str = "scan: index folders of sets, presets, samples and MIDI for ask_archive, reading only what changed. profile: measure a folder of records into a named profile, to give as `reference`. cancel: stop the long jobs that are running. Acts at once.";
+    const DESCRIPTION: &'static str = "scan: index sets, presets, samples and MIDI for ask_archive. profile: measure a folder of records into a named profile, to give as `reference`. cancel: stop long jobs. perform: bar agents from the transport, tempo, deleting and loading until the producer ends it.";
     const ACCESS: Access = Access::Adds;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
@@ -48,6 +50,10 @@ impl Arguments for ManageEngine {
             (Action::Scan, None, folders) => scan(edge, &folders.unwrap_or_default()).await,
             (Action::Scan, Some(_), _) => {
                 Err(Refusal::invalid("scan takes no `name`").then("Give the path as `folder`."))
+            }
+            (Action::Perform, name, None) => perform(edge, name).await,
+            (Action::Perform, ..) => {
+                Err(Refusal::invalid("perform takes no `folder`").then("Leave it out."))
             }
             (Action::Cancel, None, None) => Ok(cancel(edge).await),
             (Action::Cancel, ..) => Err(Refusal::invalid("cancel takes no `name` or `folder`")
@@ -95,6 +101,25 @@ async fn scan(edge: &Edge, folders: &str) -> Result<Answer, Refusal> {
     let mut answer = Answer::done(lines, &scanned);
     answer.json["data_source"] = json!("archive");
     Ok(answer)
+}
+
+/// `name` is on or off.
+async fn perform(edge: &Edge, name: Option<String>) -> Result<Answer, Refusal> {
+    let is_on = match name.map(|it| it.trim().to_lowercase()).as_deref() {
+        None | Some("on") => true,
+        Some("off") => false,
+        Some(_) => {
+            return Err(Refusal::invalid("with perform, `name` is on or off")
+                .then("Leave it out to switch it on."));
+        }
+    };
+    let line = match edge.perform(Some(is_on)).await? {
+        true => {
+            "performance mode is on: no agent can move or stop the transport, change the tempo, delete or load. `setwright perform off` ends it"
+        }
+        false => "performance mode is off",
+    };
+    Ok(Answer::done(vec![line.to_owned()], json!({"performance_mode": is_on})))
 }
 
 async fn cancel(edge: &Edge) -> Answer {

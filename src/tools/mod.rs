@@ -10,6 +10,7 @@ mod chain;
 pub mod compare;
 mod compose;
 pub mod critique;
+mod experiment;
 mod export;
 pub mod guide;
 mod history;
@@ -18,7 +19,9 @@ mod loading;
 mod look;
 mod manage;
 pub mod measure;
+mod memory;
 mod midi;
+mod moves;
 mod playback;
 mod read;
 #[cfg(test)]
@@ -28,6 +31,7 @@ mod rigs;
 mod sounds;
 mod status;
 mod steps;
+mod taste;
 mod theory;
 mod views;
 mod writes;
@@ -39,7 +43,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use setwright_actors::Edge;
 use setwright_actors::bus::Gauge;
-use setwright_set::Refusal;
+use setwright_set::{Code, Refusal};
 
 pub use answer::{Answer, Status};
 pub use arguments::{checked, with_absolute_paths};
@@ -85,6 +89,7 @@ pub const TOOLS: &[Tool] = &[
     tool::<sounds::FindSounds>(),
     tool::<archive::AskArchive>(),
     tool::<measure::MeasureAudio>(),
+    tool::<memory::RecallMemory>(),
     tool::<guide::ReadGuide>(),
     tool::<writes::CreateObjects>(),
     tool::<writes::SetValues>(),
@@ -98,10 +103,12 @@ pub const TOOLS: &[Tool] = &[
     tool::<compose::ArrangeSong>(),
     tool::<steps::ApplyPlan>(),
     tool::<writes::RevertChange>(),
+    tool::<experiment::RunExperiment>(),
     tool::<export::ExportFiles>(),
     tool::<api::CallApi>(),
     tool::<playback::ControlPlayback>(),
     tool::<listen::Listen>(),
+    tool::<memory::Remember>(),
     tool::<manage::ManageEngine>(),
 ];
 
@@ -136,14 +143,27 @@ pub async fn call(context: &Context, name: &str, arguments: Value) -> Answer {
         Ok(tool) => (tool.run)(context, arguments).await,
         Err(refusal) => Err(refusal),
     };
-    answer.unwrap_or_else(Answer::from)
+    let answer = answer.unwrap_or_else(Answer::from);
+    if answer.json["outcome"]["code"] == Code::Unsupported.to_string() {
+        let message = answer.json["message"].as_str().unwrap_or_default().to_owned();
+        // The refusal is worth more than its entry in the log.
+        let _ =
+            memory::note_gap(&context.edge, Some(name.chars().take(80).collect()), message).await;
+    }
+    answer
 }
 
 /// Whether the call could change Live, so that losing track of it leaves the outcome unknown.
 pub fn may_write(name: &str, arguments: &Value) -> bool {
     let Ok(tool) = find(name) else { return false };
     let Ok(arguments) = checked(tool, arguments.clone()) else { return false };
-    let applies_unasked = [playback::ControlPlayback::NAME, listen::Listen::NAME].contains(&name)
+    let applies_unasked = [
+        playback::ControlPlayback::NAME,
+        listen::Listen::NAME,
+        experiment::RunExperiment::NAME,
+        memory::Remember::NAME,
+    ]
+    .contains(&name)
         || arguments.get("plan").is_some();
     tool.access != Access::Reads
         // A pack appears whole or not at all, and asking for it again is harmless.

@@ -43,7 +43,7 @@ enum Verb {
 
 impl Arguments for ControlPlayback {
     const NAME: &'static str = "control_playback";
-    const DESCRIPTION: &'static str = "Play, stop, locate, loop, launch Session clips, go back to the Arrangement, select or show. Acts at once. Record, capture_midi, tap and Live's own undo and redo are journaled; record, undo and redo need confirmation.";
+    const DESCRIPTION: &'static str = "The transport, Session launches and the view. Acts at once; record and Live's own undo and redo need confirmation.";
     const ACCESS: Access = Access::MayDestroy;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

@@ -18,9 +18,9 @@ use super::{Access, Answer, Arguments, Context, arrangement, compare, theory};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ReadSet {
-    /// Default: the outline. A track ("Bass", "track 3", "return A", "main"), clip ("Bass/scene 2", "Bass/bar 33"), device ("Bass/EQ Eight", "Drums/Kit/Snare/Simpler"), "scene 2", "selected" or an @id.
+    /// Default: the outline. A track ("Bass", "track 3", "return A", "main"), clip ("Bass/scene 2", "Bass/bar 33"), device ("Bass/EQ Eight"), "scene 2", "selected" or an @id.
     target: Option<String>,
-    /// Reads the automation of this parameter, as "volume" or "Auto Filter/Frequency", in a clip or a track's lane. "all" lists what can be automated.
+    /// Reads its automation, as "volume" or "Auto Filter/Frequency"; "all" lists them.
     parameter: Option<String>,
     /// With `parameter`, as "bars 25-32".
     range: Option<String>,
@@ -39,7 +39,7 @@ pub struct ReadSet {
 
 impl Arguments for ReadSet {
     const NAME: &'static str = "read_set";
-    const DESCRIPTION: &'static str = "Read the open set or a saved one: the outline, a track with its clips and devices, a clip with its notes, a device with its parameters, or automation. Every address and @id in a reply is valid input; ids survive renaming and reordering.";
+    const DESCRIPTION: &'static str = "Read the open set or a saved one: the outline, a track with its clips and devices, a clip with its notes, a device with its parameters, or automation. Addresses and @ids in replies are valid input.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

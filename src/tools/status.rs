@@ -36,13 +36,14 @@ struct Report {
     producer_changes: Option<Vec<Line>>,
     journal_problem: Option<Refusal>,
     unsettled: Vec<String>,
+    performance_mode: bool,
     engine_pid: u32,
     actors: Vec<Gauge>,
 }
 
 impl Arguments for GetStatus {
     const NAME: &'static str = "get_status";
-    const DESCRIPTION: &'static str = "Whether Live is connected and can be written to (verdict OK) and if not why; the transport and selection; what the producer changed since the last look; the engine's load.";
+    const DESCRIPTION: &'static str = "Whether Live can be written to (verdict OK) or why not; transport and selection; what the producer changed since the last look.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
@@ -54,7 +55,9 @@ impl Arguments for GetStatus {
             .await;
         let mut report =
             Report { verdict: "OK".to_owned(), engine_pid, actors, ..Report::default() };
-        let mut notes = Vec::new();
+        report.performance_mode = edge.perform(None).await?;
+        let mut notes =
+            Vec::from_iter(report.performance_mode.then(|| "performance mode is on".to_owned()));
         let identity = match Live(edge).identify().await {
             Ok(identity) => Some(identity),
             Err(error) => {

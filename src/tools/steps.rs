@@ -1,4 +1,4 @@
-//! `apply_plan`: a stored plan, a named move, or several calls as one change.
+//! `apply_plan`: a stored plan, a named move, a technique, or several calls as one change.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use setwright_actors::Edge;
 use setwright_actors::writer::Source;
-use setwright_critic::moves::{self, Move};
+use setwright_critic::moves::Move;
 use setwright_plan::Request;
 use setwright_set::{Code, Refusal};
 
@@ -19,23 +19,25 @@ use super::reshape::ReshapeNotes;
 use super::sounds::LoadSound;
 use super::writes::{
     Commit, CopyObjects, CreateObjects, DeleteObjects, Requests, SetValues, WriteNotes, given,
-    number, write,
+    number, write_as,
 };
-use super::{Access, Answer, Arguments, Context};
+use super::{Access, Answer, Arguments, Context, moves};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct ApplyPlan {
-    /// A plan id, as "p7", from a preview, a refusal or critique_set. It is applied without `apply`.
+    /// A plan id, as "p7". It is applied without `apply`.
     plan: Option<String>,
-    /// Instead of plan: calls to make as one change, each seeing the ones before.
+    /// Or calls to make as one change, each seeing the ones before.
     steps: Option<Vec<Step>>,
-    /// Instead of plan: gain_stage (all sources down, balance kept), align_clips (onto the beat; stray gains; fades in a file), drum_buss (EQ, glue, utility) or tidy (names and colours by role).
+    /// Or a move, as make_punchier, tighten_low_end, make_kick_bass_lock or gain_stage; a family (mix, arrangement, transition, sound_design, performance) previews its moves. See read_guide "moves".
     r#move: Option<String>,
-    /// A move's track or group; default all.
+    /// Or a name saved with remember.
+    technique: Option<String>,
+    /// Tracks or a group; default all.
     target: Option<String>,
-    /// For align_clips, as "bars 9-16".
+    /// As "bars 9-16".
     range: Option<String>,
-    /// gain_stage: "-6 dB"; default from the last listen. drum_buss: the threshold. align_clips: the reach, "1/32".
+    /// As "4 dB" or "150%".
     amount: Option<String>,
     #[serde(flatten)]
     commit: Commit,
@@ -43,57 +45,88 @@ pub struct ApplyPlan {
 
 #[derive(Deserialize, JsonSchema)]
 struct Step {
-    /// An editing tool, as set_values, write_notes or load_sound.
+    /// An editing tool.
     tool: String,
-    /// That tool's arguments, as JSON text.
+    /// As JSON text.
     arguments: String,
 }
 
 impl Arguments for ApplyPlan {
     const NAME: &'static str = "apply_plan";
-    const DESCRIPTION: &'static str = "Apply a previewed plan, which also confirms what it destroys; it is refused as STALE if what it touches has changed. Or run a mix chore as a `move`, or several writing calls as one all-or-nothing change.";
+    const DESCRIPTION: &'static str = "Apply a previewed plan, which confirms what it destroys, or several calls as one change. A move listens aloud, finds the smallest change that meets its goal, listens again, and is reverted unless it helped.";
     const ACCESS: Access = Access::MayDestroy;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
-        let [target, range, amount] = [&self.target, &self.range, &self.amount].map(given);
-        if given(&self.r#move).is_none()
-            && [&target, &range, &amount].iter().any(|each| each.is_some())
-        {
-            return Err(Refusal::invalid("`target`, `range` and `amount` go with a `move`")
-                .then("Leave them out."));
-        }
-        match (given(&self.plan), &self.steps, given(&self.r#move)) {
-            (Some(plan), None, None) => {
-                let commit = Commit { apply: self.commit.apply.or(Some(true)), ..self.commit };
-                write::<Self>(context, Source::Plan(number(&plan, 'p', "plan")?), &commit).await
-            }
-            (None, Some(steps), None) => as_one_change(context, steps, self.commit).await,
-            (None, None, Some(typed)) => {
-                let name = typed.trim().to_lowercase().replace([' ', '-'], "_");
-                if !moves::NAMES.contains(&name.as_str()) {
-                    return Err(Refusal::not_found(
-                        format!("there is no move {}", setwright_music::quote(&typed)),
-                        &name,
-                        moves::NAMES,
-                    ));
-                }
-                write::<Self>(
-                    context,
-                    Source::Move(Move { name, target, range, amount }),
-                    &self.commit,
+        let edge = &context.edge;
+        match self.intent(edge).await? {
+            ((_, Intent::Plan(number)), commit) => {
+                moves::stored_plan(
+                    edge,
+                    number,
+                    &Commit { apply: commit.apply.or(Some(true)), ..commit },
                 )
                 .await
             }
-            _ => Err(Refusal::invalid("give one of `plan`, `steps` or `move`")),
+            ((subject, Intent::Move(order)), commit) => {
+                let own = (subject != order.name).then_some(subject);
+                moves::run(edge, order, own, &commit).await
+            }
+            ((subject, Intent::Steps(steps)), commit) => {
+                write_as(edge, &subject, Source::Steps(steps), &commit).await
+            }
         }
     }
 }
 
+pub enum Intent {
+    Plan(u64),
+    Move(Move),
+    Steps(Vec<Vec<Request>>),
+}
+
+impl ApplyPlan {
+    /// With what the journal will call it.
+    pub async fn intent(mut self, edge: &Edge) -> Result<((String, Intent), Commit), Refusal> {
+        let [plan, name, technique, target, range, amount] =
+            [&self.plan, &self.r#move, &self.technique, &self.target, &self.range, &self.amount]
+                .map(given);
+        let order = Move {
+            name: name.as_deref().map(moves::spelled).unwrap_or_default(),
+            target,
+            range,
+            amount,
+        };
+        if name.is_none() && technique.is_none() && order != Move::default() {
+            return Err(Refusal::invalid(
+                "`target`, `range` and `amount` go with a `move` or a `technique`",
+            )
+            .then("Leave them out."));
+        }
+        let intent = match (plan, &self.steps, name, technique) {
+            (Some(plan), None, None, None) => {
+                (Self::NAME.to_owned(), Intent::Plan(number(&plan, 'p', "plan")?))
+            }
+            (None, Some(steps), None, None) => (
+                Self::NAME.to_owned(),
+                Intent::Steps(as_one_change(edge, steps, &mut self.commit).await?),
+            ),
+            (None, None, Some(_), None) => (order.name.clone(), Intent::Move(order)),
+            (None, None, None, Some(name)) => {
+                moves::replay(edge, name, order, given(&self.commit.set_file).is_some()).await?
+            }
+            _ => {
+                return Err(Refusal::invalid("give one of `plan`, `steps`, `move` or `technique`"));
+            }
+        };
+        Ok((intent, self.commit))
+    }
+}
+
 async fn as_one_change(
-    context: &Context,
+    edge: &Edge,
     steps: &[Step],
-    mut commit: Commit,
-) -> Result<Answer, Refusal> {
+    commit: &mut Commit,
+) -> Result<Vec<Vec<Request>>, Refusal> {
     let arguments: Vec<Value> = steps
         .iter()
         .map(|step| {
@@ -117,7 +150,7 @@ async fn as_one_change(
         arguments.as_object_mut().into_iter().for_each(|fields| {
             drop(fields.insert("set_file".to_owned(), commit.set_file.clone().into()))
         });
-        let requests = step.requests(arguments, &context.edge).await;
+        let requests = requests(&step.tool, arguments, edge).await;
         all.push(requests.map_err(|refusal| refusal.at(&format!("step {}", index + 1)))?);
     }
     if all.iter().map(Vec::len).sum::<usize>() > MAX_ITEMS {
@@ -127,7 +160,7 @@ async fn as_one_change(
         )
         .then("Split the call."));
     }
-    write::<ApplyPlan>(context, Source::Steps(all), &commit).await
+    Ok(all)
 }
 
 type Reader = for<'a> fn(Value, &'a Edge) -> LocalBoxFuture<'a, Result<Vec<Request>, Refusal>>;
@@ -149,13 +182,11 @@ const READERS: &[(&str, Reader)] = &[
     reader::<WriteAutomation>(),
 ];
 
-impl Step {
-    async fn requests(&self, arguments: Value, edge: &Edge) -> Result<Vec<Request>, Refusal> {
-        let (_, read) = READERS.iter().find(|(name, _)| *name == self.tool).ok_or_else(|| {
-            let names: Vec<&str> = READERS.iter().map(|(name, _)| *name).collect();
-            Refusal::invalid(format!("`{}` cannot be a step", self.tool))
-                .then(format!("Choose from: {}.", names.join(", ")))
-        })?;
-        read(arguments, edge).await
-    }
+pub async fn requests(tool: &str, arguments: Value, edge: &Edge) -> Result<Vec<Request>, Refusal> {
+    let (_, read) = READERS.iter().find(|(name, _)| *name == tool).ok_or_else(|| {
+        let names: Vec<&str> = READERS.iter().map(|(name, _)| *name).collect();
+        Refusal::invalid(format!("`{tool}` cannot be a step"))
+            .then(format!("Choose from: {}.", names.join(", ")))
+    })?;
+    read(arguments, edge).await
 }

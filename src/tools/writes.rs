@@ -1,7 +1,7 @@
 //! The tools that write. Each only turns its arguments into requests; the Writer does the rest.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use setwright_actors::Edge;
 use setwright_actors::bus::BusError;
 use setwright_actors::writer::{Destination, Source, Write};
@@ -17,17 +17,31 @@ const MAX_REVERTED: usize = 100;
 
 #[derive(Clone, Default, Deserialize, JsonSchema)]
 pub struct Commit {
-    /// true writes; default a preview.
+    /// Else previews.
     pub apply: Option<bool>,
-    /// Unique text that makes a repeat harmless.
     pub key: Option<String>,
-    /// A saved set to edit, in a copy.
+    /// Edited in a copy.
     pub set_file: Option<String>,
-    /// Edit `set_file` itself.
     pub overwrite: Option<bool>,
 }
 
 impl Commit {
+    /// `content` is all else that makes the call what it is.
+    pub(super) fn key(&self, tool: &str, content: &impl Serialize) -> Result<Option<Key>, Refusal> {
+        let Some(text) = given(&self.key) else { return Ok(None) };
+        if text.len() > MAX_KEY_BYTES {
+            return Err(Refusal::new(
+                Code::TooLarge,
+                format!("a key can be at most {MAX_KEY_BYTES} bytes long"),
+            ));
+        }
+        let content = serde_json::to_vec(content).unwrap_or_default();
+        Ok(Some(Key {
+            text,
+            content: format!("{tool} {} {:08x}", content.len(), crc32fast::hash(&content)),
+        }))
+    }
+
     fn destination(&self) -> Result<Option<Destination>, Refusal> {
         match (given(&self.set_file), self.overwrite == Some(true)) {
             (None, true) => {
@@ -101,7 +115,7 @@ writing_tool!(
     CreateObjects,
     "create_objects",
     MayDestroy,
-    "Add tracks, returns, scenes, empty MIDI clips and audio clips (Session or Arrangement), locators, take lanes and rack chains, as one change. Later items can name earlier ones. For a clip with notes, use write_notes."
+    "Add tracks, returns, scenes, empty MIDI clips and audio clips (Session or Arrangement), locators, take lanes and rack chains, as one change. Later items can name earlier ones."
 );
 
 impl Requests for CreateObjects {
@@ -161,9 +175,9 @@ pub struct SetValues {
 
 #[derive(Deserialize, JsonSchema)]
 struct ValueChange {
-    /// "song", "main", "Bass", "return A", "scene 2", "locator 1", "Bass/scene 2", "Bass/bar 33", "Bass/EQ Eight" or an @id.
+    /// "song", "main", "Bass", "return A", "scene 2", "Bass/bar 33", "Bass/EQ Eight".
     target: String,
-    /// Song: tempo, meter, scale. Track: name, color, volume, pan, mute, solo, arm, "send A", input, output. Clip: length, looping, split, gain, transpose, warp. Device: on, sidechain, or a parameter. read_set shows more, and read_guide "properties" all.
+    /// Song: tempo, meter, scale. Track: name, color, volume, pan, mute, solo, arm, "send A", input, output. Clip: length, looping, split, gain, transpose, warp. Device: on, sidechain, or a parameter. All: read_guide "properties".
     name: String,
     /// With its unit, as Live displays it: "-6 dB", "25L", "250 Hz", "40%", "on", "6/8", "D Dorian", "red", "8 bars".
     value: Option<String>,
@@ -236,7 +250,7 @@ impl Requests for CopyObjects {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct DeleteObjects {
-    /// Addresses, as they stand before the call: "Bass/scene 2", "Bass/bar 33", "Bass/bars 9-12", "Bass/EQ Eight", "track 3", "scene 2", "locator 1".
+    /// As they stand before the call: "Bass/scene 2", "Bass/bars 9-12", "track 3".
     targets: Vec<String>,
     #[serde(flatten)]
     commit: Commit,
@@ -246,7 +260,7 @@ writing_tool!(
     DeleteObjects,
     "delete_objects",
     MayDestroy,
-    "Delete clips, ranges of bars, devices, drum pads, tracks, scenes and locators, as one change. Deleting the producer's work is refused with NEEDS_CONFIRMATION, what would be lost, and a plan id that confirms it."
+    "Delete clips, ranges of bars, devices, drum pads, tracks, scenes and locators, as one change. Deleting the producer's work needs confirmation."
 );
 
 impl Requests for DeleteObjects {
@@ -257,7 +271,7 @@ impl Requests for DeleteObjects {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WriteNotes {
-    /// "Bass/scene 2", "Bass/bar 33" or "selected". If no clip is there, one is made, as long as the notes need.
+    /// "Bass/scene 2", "Bass/bar 33" or "selected". A clip is made if need be.
     target: String,
     /// Items separated by ; or new lines. "1|1 C1 1/8 v110; 1|2.5 Eb1 1/16 v80 p50" is bar|beat, pitch (C3 = 60), length, velocity, chance. "1|1 [C3 Eb3 G3] 1bar". "kick 1/16: x... x... X... o..." is a lane on the kit's own pad. "chords: 1|1 Cm7 2bar". "repeat bars 1-2 through 8". Positions count from the clip's start, also on the timeline.
     notes: String,
@@ -297,7 +311,7 @@ impl Requests for WriteNotes {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct RevertChange {
-    /// A change id, as "c12", from a write or list_changes; or several, as "c12, c14".
+    /// A change id, as "c12"; or several, as "c12, c14".
     change: String,
     #[serde(flatten)]
     commit: Commit,
@@ -341,25 +355,20 @@ pub(super) async fn write<A: Arguments>(
     source: Source,
     commit: &Commit,
 ) -> Result<Answer, Refusal> {
+    write_as(&context.edge, A::NAME, source, commit).await
+}
+
+/// `tool` is what the journal will call it.
+pub(super) async fn write_as(
+    edge: &Edge,
+    tool: &str,
+    source: Source,
+    commit: &Commit,
+) -> Result<Answer, Refusal> {
     let destination = commit.destination()?;
-    let key = given(&commit.key).map(|text| {
-        let content = serde_json::to_vec(&(&source, &destination)).unwrap_or_default();
-        Key {
-            text,
-            content: format!("{} {} {:08x}", A::NAME, content.len(), crc32fast::hash(&content)),
-        }
-    });
-    if key.as_ref().is_some_and(|key| key.text.len() > MAX_KEY_BYTES) {
-        return Err(Refusal::new(
-            Code::TooLarge,
-            format!("a key can be at most {MAX_KEY_BYTES} bytes long"),
-        ));
-    }
-    let apply = commit.apply == Some(true);
-    let written = context
-        .edge
-        .write(Write { tool: A::NAME.to_owned(), source, apply, key, destination })
-        .await;
+    let (key, apply) = (commit.key(tool, &(&source, &destination))?, commit.apply == Some(true));
+    let written =
+        edge.write(Write { tool: tool.to_owned(), source, apply, key, destination }).await;
     Ok(written.unwrap_or_else(|error| interrupted(error, apply)).into())
 }
 

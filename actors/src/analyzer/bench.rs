@@ -7,6 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use setwright_dsp::Measurement;
 use setwright_dsp::musical::Fingerprint;
+use setwright_dsp::sketch::Hearing;
 use setwright_set::{Code, Refusal};
 
 use crate::Edge;
@@ -24,6 +25,7 @@ pub struct Bench {
 #[derive(Default)]
 pub(super) struct Caches {
     pub measurements: Cache<Arc<Measurement>, 256>,
+    pub hearings: Cache<Arc<Hearing>, 4>,
     pub fingerprints: Cache<Option<Fingerprint>, 4096>,
 }
 

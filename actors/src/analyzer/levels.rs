@@ -19,7 +19,7 @@ impl Analysis for LatestLevels {
     type Answer = Option<(Levels, Vec<Strip>)>;
 
     fn run(self, bench: &Bench) -> Result<Self::Answer, Refusal> {
-        let newest = Takes::new(&bench.home).newest();
+        let newest = Takes::new(&bench.home).newest_first().next();
         let Some(listen) = newest.filter(|listen| listen.state.run == self.run) else {
             return Ok(None);
         };

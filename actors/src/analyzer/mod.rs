@@ -3,6 +3,7 @@
 mod bench;
 mod download;
 mod files;
+mod hearing;
 mod levels;
 mod likeness;
 mod measure;
@@ -27,6 +28,7 @@ use tokio::sync::oneshot;
 pub use bench::Bench;
 pub use download::is_url;
 pub use files::hear_start;
+pub use hearing::{Diagnose, HearBars, Judge, JudgeBranch, RecentListens, SearchMove, SetHeard};
 pub use levels::LatestLevels;
 pub use likeness::RankByLikeness;
 pub use measure::{CheckReference, Heard, Length, Measure, Measured, Referenced};

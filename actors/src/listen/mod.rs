@@ -17,19 +17,21 @@ mod tap_link;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::Serialize;
+use setwright_critic::ear::Stretch;
 use setwright_music::Span;
 use setwright_plan::{OutcomeKind, Receipt};
-use setwright_set::{Code, Id, Known, Refusal, Scope, Set, Version};
+use setwright_set::{Code, Id, Known, Refusal, Scope, Set, Value, Version};
 
 pub use by_tap::TAP_SHELF;
 pub use clearing::Recover;
 pub use floor::Floor;
 pub use keeper::{Errand, TakeKeeper, note_file, tap_folder};
 
-use crate::Edge;
+use crate::live_bridge::staging::HAS_AUDIO;
 use crate::live_bridge::{Live, Snapshot};
 use crate::takes::{self, Listen, Part, SetState, Take};
 use crate::writer::{Job, SettleUp};
+use crate::{Edge, looks};
 use keeper::Filed;
 use note::{Note, RECORDER_NAME};
 use programme::{Passage, Programme, START_MARKER};
@@ -87,10 +89,13 @@ impl Job for Hear {
     async fn run(self, edge: &Edge) -> Self::Done {
         let refused = |refusal: Refusal| Box::new(Receipt::from(refusal));
         let (mut programme, first, state) = self.prepare(edge).await.map_err(refused)?;
+        let whole = Live(edge).read(&looks::scope()).await?.set;
         let _running = edge.cancellable("listening");
         let number = edge
-            .takes("begin a listen", |keeper| {
-                keeper.takes.begin().map_err(|it| keeper.unwritten(it))
+            .takes("begin a listen", move |keeper| {
+                let begun = keeper.takes.begin();
+                let kept = begun.and_then(|it| keeper.takes.keep_set(it, &whole).map(|()| it));
+                kept.map_err(|it| keeper.unwritten(it))
             })
             .await
             .map_err(refused)?;
@@ -141,6 +146,9 @@ impl Hear {
     /// Changes nothing, beyond ending what earlier calls left unfinished.
     async fn prepare(&self, edge: &Edge) -> Result<(Programme, Snapshot, SetState), Refusal> {
         edge.checkpoint().await?;
+        if self.range.is_some() {
+            edge.unless_performing("move the transport, to play that range").await?;
+        }
         Recover.run(edge).await?;
         let head = SettleUp.run(edge).await?;
         let (programme, first) = Live(edge)
@@ -247,6 +255,7 @@ fn record_of(
     let takes = programme.sources.iter().zip(filed).map(|(source, filed)| Take {
         id: filed.id.clone(),
         target: source.address.clone(),
+        track: Some(source.track.as_str().to_owned()),
         file: filed.file.clone(),
         part: source.part,
         gain_db: source.onward_db.as_ref().ok().copied(),
@@ -260,6 +269,15 @@ fn record_of(
         heard: programme.describe(span),
         bars: filed.first().map(|take| take.bars.clone()).unwrap_or_default(),
         takes: takes.collect(),
+        stretch: Some(match (&programme.passage, programme.scene()) {
+            (_, Some(scene)) => Stretch::Scene(scene.id.clone()),
+            (Passage::Played(played), _) => Stretch::Bars(played.span),
+            (Passage::Now(_), _) => Stretch::Moment,
+        }),
+        has_every_track: first.set.tracks.iter().all(|track| {
+            programme.sources.iter().any(|source| source.track == track.id)
+                || first.set.member(&track.id, HAS_AUDIO) != Some(&Value::Bool(true))
+        }),
         state,
     }
 }

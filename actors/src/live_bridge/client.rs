@@ -16,7 +16,8 @@ use crate::Edge;
 
 /// How often an unanswered batch is asked after. Each asking waits for some seconds.
 const ASKINGS: usize = 2;
-const RUNNING_POLLS: usize = 100;
+/// Long enough for a slow bar and a glide.
+const RUNNING_POLLS: usize = 200;
 const POLL: Duration = Duration::from_millis(100);
 const MAX_READS: usize = 24;
 
@@ -64,6 +65,9 @@ impl Live<'_> {
     }
 
     pub async fn read(&self, scope: &Scope) -> Result<Snapshot, Refusal> {
+        if !scope.lanes.is_empty() {
+            self.0.unless_performing("move the playhead, to read a lane").await?;
+        }
         self.0.progress("reading the set");
         let mut refusal =
             Refusal::new(Code::Busy, "the set kept changing while it was read").then("Try again.");

@@ -44,8 +44,27 @@ pub fn lower(plan: &Plan, before: &Set, version: Version) -> Batch {
     if plan.needs_playback_stopped() {
         lowering.batch.steps.extend(guards(others.iter().map(|(_, edit)| *edit), before));
     }
+    let (gliding, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|(_, edit)| plan.glides && glide(edit, before).is_some());
+    if !gliding.is_empty() {
+        lowering.batch.steps.insert(0, Member::song("").step("bar"));
+        lowering
+            .batch
+            .starts
+            .extend(gliding.iter().map(|(index, _)| (*index, lowering.batch.steps.len())));
+        let rows: Json = gliding.iter().filter_map(|(_, edit)| glide(edit, before)).collect();
+        lowering.push(Member::song("").step("glide").with("rows", rows));
+    }
     others.iter().for_each(|(index, edit)| lowering.edit(*index, edit));
     lowering.finish()
+}
+
+/// A fader, and where it goes.
+fn glide(edit: &Edit, set: &Set) -> Option<Json> {
+    let Edit::Set { object, field, after, .. } = edit else { return None };
+    let fader = Member::of(&object.id, "mixer_device.volume").reference();
+    (*field == property::VOLUME.into() && set.track(&object.id).is_some())
+        .then(|| json!([fader, after]))
 }
 
 /// The edits that had begun when the plan's batch stopped at this step. Whatever has happened to

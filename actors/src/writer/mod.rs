@@ -14,9 +14,10 @@ use futures_util::future::LocalBoxFuture;
 pub use conclude::SettleUp;
 pub use file::Destination;
 pub use playback::{Action, Control};
-pub use prepare::Source;
-pub use proposals::Propose;
+pub use prepare::{Source, Treating};
+pub use proposals::{Fix, Propose};
 pub use transaction::Write;
+pub(crate) use transaction::repeated;
 
 use crate::Edge;
 use crate::bus::{Serve, Service};

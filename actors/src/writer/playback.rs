@@ -65,6 +65,9 @@ impl Control {
         self.target.iter().for_each(|target| scope.expect(target, false));
         let (playback, before) =
             Live(edge).read_for(scope, |snapshot, _| self.resolve(&snapshot.set)).await?;
+        if let Some(what) = disturbance(&playback, &before.set) {
+            edge.unless_performing(what).await?;
+        }
         edge.checkpoint().await?;
         let id = edge
             .input("a batch id".into(), || format!("play-{:?}", std::time::SystemTime::now()))
@@ -225,6 +228,30 @@ impl Control {
                 "Bass, scene 2, Bass/scene 2 or Bass/EQ Eight",
             )?),
         })
+    }
+}
+
+/// What it would do that an agent may not during a performance.
+fn disturbance(playback: &Playback, set: &Set) -> Option<&'static str> {
+    let sets_tempo = |scene: &Object| {
+        set.props_of(scene)
+            .is_some_and(|it| it.number(property::SCENE_TEMPO) > Some(0.0) || it.meter().is_some())
+    };
+    match playback {
+        Playback::Stop | Playback::StopRecording => Some("stop the transport or the recording"),
+        Playback::StopClips(_) | Playback::BackToArrangement => {
+            Some("stop the clips that are playing")
+        }
+        Playback::Play(Some(_)) | Playback::Locate(_) | Playback::Loop(_) => {
+            Some("move the transport or its loop")
+        }
+        Playback::Play(None) | Playback::Continue if !set.props.is(property::PLAYING) => {
+            Some("start the transport")
+        }
+        Playback::Launch(scene) if scene.kind == ObjectKind::Scene && sets_tempo(scene) => {
+            Some("change the tempo or the meter, as that scene sets it")
+        }
+        _ => None,
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 use setwright_compose::Order;
+use setwright_critic::ear::{self, Proposal, Stretch, Treatment};
 use setwright_critic::moves::Move;
 use setwright_journal::questions::{GetBacklog, GetChange, GetPlan};
 use setwright_journal::{Change, Head, Prepared, Reverting, SavedPlan};
@@ -27,8 +28,24 @@ pub enum Source {
     Steps(Vec<Vec<Request>>),
     Move(Move),
     Compose(Box<Order>),
+    Treat(Box<Treating>),
     Plan(u64),
+    /// A plan that may be applied any number of times, as a branch's is.
+    Again(Box<Prepared>),
     Revert(Vec<u64>),
+}
+
+/// What a search found.
+#[derive(Clone, Debug, Serialize)]
+pub struct Treating {
+    pub treatments: Vec<Treatment>,
+    pub stretch: Stretch,
+    /// Nothing changes outside the stretch.
+    pub is_limited: bool,
+    pub glides: bool,
+    /// For a listen to confirm.
+    pub proposal: Option<Proposal>,
+    pub remark: Option<String>,
 }
 
 /// New objects' ids start with this. The sum grows with every plan and change that is stored.
@@ -49,7 +66,18 @@ pub(super) async fn prepare(
         Source::Compose(order) => {
             from_whole_set(edge, tool, head, |context| order.steps(context)).await?
         }
-        Source::Plan(number) => from_saved(edge, *number).await?,
+        Source::Treat(treating) => from_treating(edge, tool, treating, head).await?,
+        Source::Plan(number) => {
+            let saved = unused_plan(edge, *number).await?.prepared;
+            from_stored(edge, &saved, |why| stale_plan(*number, why)).await?
+        }
+        Source::Again(prepared) => {
+            let stale = |why: &str| {
+                Refusal::new(Code::Stale, format!("its plan is out of date: {why}"))
+                    .then("Create the experiment again.")
+            };
+            from_stored(edge, prepared, stale).await?
+        }
         Source::Revert(numbers) => from_changes(edge, tool, numbers).await?,
     };
     check_stopped(&prepared.plan, &snapshot)?;
@@ -85,8 +113,7 @@ async fn from_steps(
             run: snapshot.identity.run.clone(),
             tool: tool.to_owned(),
             plan,
-            reverting: None,
-            file: None,
+            ..Prepared::default()
         },
         snapshot,
     ))
@@ -109,6 +136,23 @@ async fn from_move(
     from_whole_set(edge, &chore.name, head, steps).await
 }
 
+async fn from_treating(
+    edge: &Edge,
+    tool: &str,
+    treating: &Treating,
+    head: &Head,
+) -> Result<(Prepared, Snapshot), Refusal> {
+    let Treating { treatments, stretch, is_limited, glides, proposal, remark } = treating;
+    let steps = |context: &Context| {
+        let mut requests = ear::requests(context.set, treatments, stretch, *is_limited)?;
+        requests.extend(remark.clone().map(Request::Remark));
+        requests.extend(glides.then_some(Request::OnTheBar));
+        Ok(vec![requests])
+    };
+    let (prepared, snapshot) = from_whole_set(edge, tool, head, steps).await?;
+    Ok((Prepared { trial: proposal.clone().map(|it| (it, stretch.clone())), ..prepared }, snapshot))
+}
+
 /// For steps that are worked out from every track, clip and note.
 async fn from_whole_set(
     edge: &Edge,
@@ -123,7 +167,7 @@ async fn from_whole_set(
     };
     let (plan, snapshot) = Live(edge).read_for(Scope::overview().with_notes(), plan).await?;
     let (run, tool) = (snapshot.identity.run.clone(), tool.to_owned());
-    Ok((Prepared { run, tool, plan, reverting: None, file: None }, snapshot))
+    Ok((Prepared { run, tool, plan, ..Prepared::default() }, snapshot))
 }
 
 /// A stored plan that has not been applied.
@@ -145,25 +189,25 @@ pub(super) fn stale_plan(number: u64, why: &str) -> Refusal {
     Refusal::new(Code::Stale, format!("plan {} is out of date: {why}", plan_id(number))).then(AGAIN)
 }
 
-async fn from_saved(edge: &Edge, number: u64) -> Result<(Prepared, Snapshot), Refusal> {
-    let saved = unused_plan(edge, number).await?;
-    let stale = |why: String| stale_plan(number, &why);
-    let (now, snapshot) = match &saved.prepared.reverting {
+async fn from_stored(
+    edge: &Edge,
+    saved: &Prepared,
+    stale: impl Fn(&str) -> Refusal,
+) -> Result<(Prepared, Snapshot), Refusal> {
+    let (now, snapshot) = match &saved.reverting {
         // What a revert leaves owing depends on all that came since, so it is worked out afresh.
-        Some(reverting) => from_changes(edge, &saved.prepared.tool, &reverting.changes).await?,
-        None => (saved.prepared.clone(), Live(edge).read(&saved.prepared.plan.scope()).await?),
+        Some(reverting) => from_changes(edge, &saved.tool, &reverting.changes).await?,
+        None => (saved.clone(), Live(edge).read(&saved.plan.scope()).await?),
     };
-    if saved.prepared.run != snapshot.identity.run {
-        return Err(stale("Live has since been restarted or has opened another set".to_owned()));
+    if saved.run != snapshot.identity.run {
+        return Err(stale("Live has since been restarted or has opened another set"));
     }
-    check_stopped(&saved.prepared.plan, &snapshot)?;
-    if let Some(Conflict { target, ours, theirs }) =
-        saved.prepared.plan.first_obstacle(&snapshot.set)
-    {
-        return Err(stale(format!("at {target} it expects {ours}, and finds {theirs}")));
+    check_stopped(&saved.plan, &snapshot)?;
+    if let Some(Conflict { target, ours, theirs }) = saved.plan.first_obstacle(&snapshot.set) {
+        return Err(stale(&format!("at {target} it expects {ours}, and finds {theirs}")));
     }
-    if now.plan.edits != saved.prepared.plan.edits {
-        return Err(stale("the revert would now do something else".to_owned()));
+    if now.plan.edits != saved.plan.edits {
+        return Err(stale("the revert would now do something else"));
     }
     Ok((now, snapshot))
 }
@@ -237,7 +281,13 @@ async fn from_changes(
         backlog,
     };
     Ok((
-        Prepared { run, tool: tool.to_owned(), plan, reverting: Some(reverting), file: None },
+        Prepared {
+            run,
+            tool: tool.to_owned(),
+            plan,
+            reverting: Some(reverting),
+            ..Prepared::default()
+        },
         snapshot,
     ))
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use setwright_critic::ear::{Proposal, Stretch};
 use setwright_journal::Prepared;
 use setwright_journal::questions::{GetClaims, GetHead, SavePlans};
 use setwright_plan::{Context, Request, compile};
@@ -18,7 +19,14 @@ const FURTHER_READS: usize = 10;
 pub struct Propose {
     pub set: Arc<Set>,
     pub identity: Identity,
-    pub fixes: Vec<Vec<Request>>,
+    pub fixes: Vec<Fix>,
+}
+
+pub struct Fix {
+    /// What the journal will call it.
+    pub tool: String,
+    pub requests: Vec<Request>,
+    pub trial: Option<(Proposal, Stretch)>,
 }
 
 impl Job for Propose {
@@ -30,8 +38,8 @@ impl Job for Propose {
         let (run, version) = (&self.identity.run, self.identity.live);
         let (mut plans, mut positions) = (Vec::new(), Vec::new());
         let mut further_reads = FURTHER_READS;
-        for fix in self.fixes {
-            let (steps, id_prefix) = ([fix], id_prefix(&head, plans.len() as u64));
+        for Fix { tool, requests, trial } in self.fixes {
+            let (steps, id_prefix) = ([requests], id_prefix(&head, plans.len() as u64));
             let compiled = |set: &Set, found: &[_]| {
                 compile(&steps, &Context { set, version, id_prefix: &id_prefix, found })
             };
@@ -64,10 +72,10 @@ impl Job for Propose {
             positions.push(plan.is_some().then_some(plans.len() as u64));
             plans.extend(plan.map(|plan| Prepared {
                 run: run.clone(),
-                tool: "critique_set".to_owned(),
+                tool,
                 plan,
-                reverting: None,
-                file: None,
+                trial,
+                ..Prepared::default()
             }));
         }
         let first = if plans.is_empty() { 0 } else { edge.journal(SavePlans(plans)).await? };

@@ -2,7 +2,7 @@
 
 use setwright_journal::questions::{Begin, GetChange, GetClaims, GetKey, SavePlans};
 use setwright_journal::{Head, Intent, Key, Prepared};
-use setwright_plan::{OutcomeKind, Receipt, differences};
+use setwright_plan::{OutcomeKind, Receipt, differences, disturbance};
 use setwright_set::{Code, Refusal, property};
 
 use super::conclude::{conclude, indeterminate, settle_up};
@@ -53,6 +53,9 @@ impl Write {
             return Err(Refusal::new(Code::Busy, message).then("Try again in a moment."));
         }
         let (prepared, before) = prepare(edge, &self.tool, &self.source, &head).await?;
+        if let Some(what) = disturbance(&prepared.plan).filter(|_| self.apply) {
+            edge.unless_performing(what).await?;
+        }
         let receipt = preview(edge, &prepared, &before).await?;
         if self.apply && !self.is_blocked(&receipt) {
             edge.checkpoint().await?;
@@ -63,7 +66,7 @@ impl Write {
 
     /// Naming a plan is the confirmation, and a revert only removes what is still as we left it.
     pub(super) fn is_blocked(&self, preview: &Receipt) -> bool {
-        matches!(self.source, Source::Steps(_) | Source::Move(_) | Source::Compose(_))
+        !matches!(self.source, Source::Plan(_) | Source::Revert(_))
             && preview.at_risk.iter().any(|risk| risk.needs_confirmation)
     }
 
@@ -167,7 +170,7 @@ async fn preview(edge: &Edge, prepared: &Prepared, before: &Snapshot) -> Result<
 }
 
 /// The stored result, if this key was used before.
-async fn repeated(edge: &Edge, key: &Key) -> Result<Option<Receipt>, Refusal> {
+pub async fn repeated(edge: &Edge, key: &Key) -> Result<Option<Receipt>, Refusal> {
     const NEW_KEY: &str = "Use a new key for a new write.";
     let Some(used) = edge.journal(GetKey(key.text.clone())).await? else { return Ok(None) };
     let (text, id) = (&key.text, change_id(used.change));

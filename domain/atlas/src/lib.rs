@@ -10,12 +10,12 @@ pub mod recipes;
 mod search;
 mod sounds;
 mod terms;
-mod vocabulary;
+pub mod vocabulary;
 
 pub use library::{Folder, Item, Library, Listing, Shape};
 pub use search::{Index, Match, Query};
 pub use sounds::{Catalogue, Listed, file_kind, is_live_document, stem};
-pub use terms::{composed, folded};
+pub use terms::{composed, folded, terms};
 
 /// Marks entries, guides and recipes wherever they are shown.
 pub const PROVENANCE: &str = "model-written; settings are starting points, not checked by ear";

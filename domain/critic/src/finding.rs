@@ -1,55 +1,46 @@
 //! What the audit reports, and in which order.
 
 use serde::{Deserialize, Serialize};
+use setwright_dsp::FrequencyRange;
 use setwright_plan::{Amount, Request};
 use setwright_set::Id;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
-    TrackGap,
-    RoleGap,
-    EmptyTrack,
-    NoClips,
-    LengthMismatch,
-    MissingSample,
-    SilentTrack,
-    Structure,
-    Clash,
-    OutOfKey,
-    VoiceLeading,
+use crate::ear::Proposal;
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $group:ident: $($kind:ident $name:literal),*;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        pub enum Kind {
+            $($(#[serde(rename = $name)] $kind,)*)*
+        }
+
+        impl Kind {
+            $($(#[$doc])* pub const $group: &[Kind] = &[$(Kind::$kind),*];)*
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $($(Kind::$kind => $name,)*)*
+                }
+            }
+        }
+    };
 }
 
-impl Kind {
-    /// Matters of taste, which are looked for only when asked.
-    pub const OF_HARMONY: [Kind; 3] = [Kind::Clash, Kind::OutOfKey, Kind::VoiceLeading];
-
-    pub const ALL: [Kind; 8] = [
-        Kind::TrackGap,
-        Kind::RoleGap,
-        Kind::EmptyTrack,
-        Kind::NoClips,
-        Kind::LengthMismatch,
-        Kind::MissingSample,
-        Kind::SilentTrack,
-        Kind::Structure,
-    ];
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Kind::TrackGap => "track_gap",
-            Kind::RoleGap => "role_gap",
-            Kind::EmptyTrack => "empty_track",
-            Kind::NoClips => "no_clips",
-            Kind::LengthMismatch => "length_mismatch",
-            Kind::MissingSample => "missing_sample",
-            Kind::SilentTrack => "silent_track",
-            Kind::Structure => "structure",
-            Kind::Clash => "clash",
-            Kind::OutOfKey => "out_of_key",
-            Kind::VoiceLeading => "voice_leading",
-        }
-    }
+kinds! {
+    /// What is looked for unless something else is asked for.
+    OF_AUDIT: TrackGap "track_gap", RoleGap "role_gap", EmptyTrack "empty_track", NoClips "no_clips",
+        LengthMismatch "length_mismatch", MissingSample "missing_sample", SilentTrack "silent_track",
+        Structure "structure";
+    OF_HARMONY: Clash "clash", OutOfKey "out_of_key", VoiceLeading "voice_leading";
+    OF_MIX: Mud "mud", Harshness "harshness", LowEnd "low_end", TonalBalance "tonal_balance",
+        Masking "masking", Buried "buried", Dominant "dominant", Clipping "clipping", Squashed "squashed",
+        MonoCancellation "mono_cancellation", PhaseCancellation "phase_cancellation", Lopsided "lopsided",
+        WashedOut "washed_out", SmallSpeakers "small_speakers";
+    OF_SOUND: StaticTimbre "static_timbre", WeakTransients "weak_transients",
+        OverlappingLayers "overlapping_layers", KeyFit "key_fit", TempoFit "tempo_fit",
+        SpectrumFit "spectrum_fit";
+    OF_ARRANGEMENT: Repetition "repetition", RoleConflict "role_conflict", FlatDrop "flat_drop",
+        FlatArc "flat_arc", AbruptTransition "abrupt_transition", MissingHook "missing_hook";
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -67,6 +58,11 @@ pub struct Finding {
     pub requests: Vec<Request>,
     /// The tracks that it concerns.
     pub tracks: Vec<Id>,
+    /// From 0, at the limit, towards 1. The audit's findings are ranked instead.
+    pub severity: Option<f64>,
+    pub hz: Option<FrequencyRange>,
+    /// What `requests` should do to the sound, for a listen to confirm.
+    pub remedy: Option<Proposal>,
     pub(crate) rank: Rank,
 }
 
@@ -86,6 +82,8 @@ pub(crate) enum Rank {
     Muted,
     OtherGap,
     EmptyTrack,
+    /// Ordered by severity.
+    Measured,
     /// Has the same cause as a finding further up.
     Repeat,
     /// Looks deliberate.
@@ -115,6 +113,9 @@ impl Finding {
             fix: fix.into(),
             requests,
             tracks,
+            severity: None,
+            hz: None,
+            remedy: None,
             rank,
         }
     }
@@ -124,6 +125,11 @@ impl Finding {
 pub(crate) fn rank(findings: &mut [Finding]) {
     let size = |finding: &Finding| finding.beats.unwrap_or_default();
     findings.sort_by(|a, b| a.rank.cmp(&b.rank).then(size(b).total_cmp(&size(a))));
+}
+
+/// Of a measurement so far past its limit. An excess of `half` gives 0.5.
+pub(crate) fn severity(excess: f64, half: f64) -> f64 {
+    ((100.0 * excess / (excess + half)).round() / 100.0).max(0.01)
 }
 
 pub(crate) fn set_to(target: String, name: &str, value: &str) -> Request {

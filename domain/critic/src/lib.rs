@@ -1,9 +1,12 @@
 //! Findings about a Set, with their evidence and fixes.
 //!
 //! The audit reads and never listens. Whatever was not read is listed as not checked, and is
-//! never taken for empty. `docs/audit.md` gives the rules.
+//! never taken for empty. `docs/audit.md` gives its rules, and `docs/critics.md` those of [`ear`]
+//! and [`arrangement`].
 
+pub mod arrangement;
 mod coverage;
+pub mod ear;
 mod fill;
 mod finding;
 mod gaps;
@@ -44,6 +47,8 @@ pub struct Options {
 pub struct Report {
     /// Most important first.
     pub findings: Vec<Finding>,
+    /// What was measured, whether or not it is wrong.
+    pub readings: Vec<String>,
     pub not_checked: Vec<String>,
 }
 
@@ -67,7 +72,7 @@ pub fn audit_track(set: &Set, options: &Options, track: &Id) -> Report {
 
 fn examine(set: &Set, options: &Options) -> Report {
     let song = Song::new(set);
-    let mut report = Report { findings: Vec::new(), not_checked: unread(set) };
+    let mut report = Report { not_checked: unread(set), ..Report::default() };
     structure::check(set, &options.breaches, &mut report);
     silence::check(&song, &mut report);
     samples::check(set, options.missing_samples.as_ref(), &mut report);

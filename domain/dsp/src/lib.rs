@@ -2,6 +2,7 @@
 
 mod audio;
 pub mod bands;
+mod biquad;
 mod decibels;
 pub mod decode;
 mod measurement;
@@ -9,6 +10,7 @@ mod meter;
 pub mod mix;
 pub mod musical;
 pub mod reference;
+pub mod sketch;
 mod statistics;
 pub mod stems;
 mod transform;

@@ -120,3 +120,16 @@ fn likeness(wanted: &str, candidate: &str) -> Option<f64> {
         words(wanted).iter().any(|a| theirs.iter().any(|b| close(a, b))).then_some(score)
     }
 }
+
+/// A file's text as editors save it: UTF-8 or UTF-16, with or without a byte order mark.
+pub fn decoded(bytes: &[u8]) -> Option<String> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()).ok()
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes)?,
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes)?,
+        _ => String::from_utf8(bytes.to_vec()).ok()?,
+    };
+    Some(text.trim_start_matches('\u{feff}').to_owned())
+}

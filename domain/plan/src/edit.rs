@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use setwright_music::{Beats, Span};
 use setwright_set::{
-    Envelope, Field, Id, LaneProbe, Need, Object, ObjectKind, Sample, Scope, Set, Value, property,
+    Envelope, Field, Id, LaneProbe, Need, Object, ObjectKind, Sample, Scope, Set, TrackKind, Value,
+    property,
 };
 
 use crate::{Act, Line, NoteChange, Placement, Risk, Seat, Thing};
@@ -34,6 +35,9 @@ pub struct Plan {
     /// Once it is applied, tracks that follow the Session go back to the Arrangement.
     #[serde(default)]
     pub resumes_arrangement: bool,
+    /// While the song plays, its faders wait for the next bar and glide.
+    #[serde(default)]
+    pub glides: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,6 +178,29 @@ impl Plan {
             Some(Line { target: set.address(&id), id: id.to_string(), name, before, after })
         };
         self.edits.iter().filter_map(line).collect()
+    }
+
+    /// The first of these objects that it changes, itself, within, or by way of a group above it.
+    pub fn first_touched<'a>(&self, set: &Set, objects: &'a [Id]) -> Option<&'a Id> {
+        let touched: Vec<Id> = self
+            .edits
+            .iter()
+            .flat_map(|it| it.holders().into_iter().cloned().chain([it.object().id]))
+            .collect();
+        let reaches = |id: &Id, object: &Id| {
+            let holds = |outer: &Id, inner: &Id| {
+                set.track_of(inner).is_some_and(|it| {
+                    it.id == *outer || set.groups_above(it).any(|group| group.id == *outer)
+                })
+            };
+            let is_above =
+                set.track(id).is_some_and(|it| it.kind == TrackKind::Group) && holds(id, object);
+            id == object
+                || holds(object, id)
+                || is_above
+                || set.device(object).is_some_and(|it| it.with_contents().any(|it| it.id == *id))
+        };
+        objects.iter().find(|object| touched.iter().any(|id| reaches(id, object)))
     }
 
     pub fn acts(&self) -> impl Iterator<Item = &Act> {

@@ -148,7 +148,8 @@ fn drawings(plan: &Plan, before: &Set, after: &Set) -> Vec<Edit> {
                     edits.push(Edit::Envelope { clip: clip.clone(), span: *span, before, after });
                 }
             }
-            Edit::Lane { span, after: drawn, .. } => {
+            // That of a new device goes with the device.
+            Edit::Lane { span, after: drawn, .. } if before.object(&drawn.owner).is_some() => {
                 let probe = lane_probe(drawn, *span);
                 let is_unchanged =
                     before.lane(&probe).zip(after.lane(&probe)).is_some_and(|(was, is)| {

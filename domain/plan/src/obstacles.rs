@@ -188,7 +188,8 @@ fn changed_lane(set: &Set, track: &Id, span: Span, before: &Envelope) -> Option<
     let is_frozen = set.track(track)?.props.is(property::FROZEN);
     let theirs = match set.lane(&lane_probe(before, span)) {
         _ if is_frozen => "frozen",
-        None if set.is_saved() => return None,
+        // Without points, it is of a device that the same plan loads.
+        None if set.is_saved() || before.points.is_empty() => return None,
         None => "not readable",
         Some(lane) if lane.is_overridden => "overridden",
         Some(lane) if strays(&lane.samples, before, span) > 0 => "another shape",
@@ -427,7 +428,7 @@ pub(crate) fn linked(set: &Set, id: &Id) -> Vec<Id> {
     tracks.chain(keyed.map(|(_, device)| &device.id)).chain(takes).cloned().collect()
 }
 
-pub(crate) fn automates_send(track: &Track, to: &Id) -> bool {
+pub fn automates_send(track: &Track, to: &Id) -> bool {
     track
         .props
         .get(property::AUTOMATED_SENDS)

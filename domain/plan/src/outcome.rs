@@ -98,6 +98,12 @@ impl From<Refusal> for Receipt {
     }
 }
 
+impl From<Refusal> for Box<Receipt> {
+    fn from(refusal: Refusal) -> Box<Receipt> {
+        Box::new(refusal.into())
+    }
+}
+
 impl fmt::Display for OutcomeKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use setwright_music::reshape::Options;
-use setwright_music::{Beats, Note};
+use setwright_music::{Beats, Note, Span};
 use setwright_set::{Id, Loadable, Sample, Scope, Set, Sound, Value};
 
 use crate::Argument;
@@ -66,6 +66,11 @@ pub enum Request {
         cycle: Beats,
         length: Beats,
     },
+    /// New notes for a clip. Those that it has move to after its end, where they lose nothing.
+    Exchange {
+        clip: Id,
+        notes: Vec<Note>,
+    },
     /// A MIDI file, as it was read.
     Score {
         target: String,
@@ -83,6 +88,20 @@ pub enum Request {
         clip: Id,
         by: Beats,
     },
+    /// Raises or lowers a track's Arrangement clips within a span, splitting them at its ends.
+    /// Nothing switches them off.
+    Ride {
+        track: Id,
+        span: Span,
+        db: Option<f64>,
+    },
+    /// The devices that this plan has put on a track are on only within a span.
+    Confine {
+        track: Id,
+        span: Span,
+    },
+    /// The plan's faders wait for the next bar, and glide there.
+    OnTheBar,
     Relink {
         lost: Sample,
         found: Sample,
@@ -176,6 +195,10 @@ impl Request {
             Request::Transport { action: Transport::Tap, .. }
             | Request::Trim { .. }
             | Request::Nudge { .. }
+            | Request::Ride { .. }
+            | Request::Confine { .. }
+            | Request::OnTheBar
+            | Request::Exchange { .. }
             | Request::Relink { .. }
             | Request::Evidence(_)
             | Request::BackToArrangement

@@ -238,6 +238,13 @@ fn unlike(edit: &Edit, expected: &Set, after: &Set) -> Option<Line> {
                         format!("otherwise at {count} of the {} times checked", probe.times.len())
                     }
                 },
+                (None, Some(found))
+                    if found.is_automated
+                        && strays(&found.samples, drawn, Span::new(Beats::ZERO, Beats::LIMIT))
+                            == 0 =>
+                {
+                    return None;
+                }
                 (_, Some(_)) => "not automated".to_owned(),
                 _ => "not readable".to_owned(),
             };

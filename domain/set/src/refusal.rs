@@ -35,6 +35,8 @@ pub enum Code {
     UpgradeRequired,
     ProtocolMismatch,
     AmbiguousBridge,
+    /// An agent may not do it while the producer performs.
+    PerformanceMode,
 }
 
 impl fmt::Display for Code {
@@ -177,6 +179,11 @@ impl Blocked {
             _ => ("tracks", Id::song()),
         };
         match set.object(&id) {
+            Some(_) if set.is_saved() => Refusal::unsupported(format!(
+                "the saved set does not show the {part} of {}",
+                set.address(&id)
+            ))
+            .then("Open the set in Live, and leave `set_file` out."),
             Some(_) => Refusal::new(
                 Code::LiveError,
                 format!("the {part} of {} could not be read", set.address(&id)),

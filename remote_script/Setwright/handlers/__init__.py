@@ -13,6 +13,7 @@ from . import (
     clips,
     envelopes,
     fields,
+    glides,
     inspecting,
     labels,
     lanes,
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 PROTOCOL = 1
 MODULES = (
     *(members, notes, labels, accessors, browser, clips, envelopes, lanes, parameters),
-    *(fields, inspecting, reading, batches),
+    *(fields, glides, inspecting, reading, batches),
 )
 OPERATIONS = {
     "read": reading.read,

@@ -8,7 +8,8 @@ A step has `do`, the object it is `on`, and a `path`:
 - `twin`: the clip is `like` another, or the batch stops;
 - `vacant`: no clip lies `at` a time for so many `beats`, or as long as one `like` it;
 - `set` a `value`; `call` with `args`; `get`; `find` an `item` in the Browser, for later `args`;
-- `notes`, `envelope` and `fit` edit a clip; `values` and `dial` set a new device's parameters.
+- `notes`, `envelope` and `fit` edit a clip; `values` and `dial` set a new device's parameters;
+- `bar` waits for the next bar line, and `glide` moves its `rows` of parameters over some ticks.
 
 `bind` gives an id to the object that a step returns, or to the one that it adds to the list at
 `new_in`; with `report`, what a call returns is in the result. An `optional` step may fail. The
@@ -21,7 +22,18 @@ from __future__ import annotations
 import json
 import time
 
-from . import accessors, browser, clips, envelopes, inspecting, members, notes, parameters, reading
+from . import (
+    accessors,
+    browser,
+    clips,
+    envelopes,
+    glides,
+    inspecting,
+    members,
+    notes,
+    parameters,
+    reading,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +44,7 @@ if TYPE_CHECKING:
 WAIT_S = 1.0
 MAX_ERROR_CHARS = 800
 PROMPT_PAUSES = 400
-WRITING_STEPS = ("set", "call", "notes", "envelope", "fit", "values", "dial")
+WRITING_STEPS = ("set", "call", "notes", "envelope", "fit", "values", "dial", "glide")
 # Without the first (Live 12.4), parameter writes become an undo step of their own.
 END_UNDO_STEP = [
     {"do": "call", "on": "song", "path": [name]}
@@ -160,6 +172,10 @@ class _Batch:
             parameters.restore(target, step["rows"])
         elif kind == "dial":
             yield from parameters.dial(target, step)
+        elif kind == "bar":
+            yield from glides.next_bar(target)
+        elif kind == "glide":
+            yield from glides.glide(run, step["rows"])
         else:
             raise ValueError(f"unknown step {kind!r}")
 

@@ -14,7 +14,8 @@ A field has a `key` and a `path`, and may have:
 from __future__ import annotations
 
 import json
-from operator import attrgetter
+
+from . import members
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,6 +57,14 @@ LATEST = Shapes()
 
 def _getter(path: list[Any] | None) -> Callable[[Any], Any] | None:
     """The quick way along a path of public names. Any other path is followed step by step."""
-    if path and all(isinstance(name, str) and name.isidentifier() for name in path):
-        return None if any(name[0] == "_" for name in path) else attrgetter(".".join(path))
-    return None
+    if not path or not all(isinstance(name, str) and name[:1] not in "_" for name in path):
+        return None
+    first, rest = path[0], path[1:]
+
+    def follow(thing: Any) -> Any:
+        thing = getattr(thing, first)
+        for name in rest:
+            thing = getattr(thing, members.public(thing, name))
+        return thing
+
+    return follow

@@ -68,6 +68,7 @@ impl Task {
             Source::Steps(steps) => return Ok(fresh(Work::Steps(steps.clone()), &write.tool)),
             Source::Move(chore) => return Ok(fresh(Work::Move(chore.clone()), &chore.name)),
             Source::Compose(order) => return Ok(fresh(Work::Compose(order.clone()), &write.tool)),
+            Source::Treat(_) | Source::Again(_) => return Ok(None),
             Source::Revert(numbers) => Task::reverting(edge, &write.tool, numbers).await?,
             Source::Plan(number) => match unused_plan(edge, *number).await?.prepared {
                 Prepared { file: None, .. } => None,
@@ -173,7 +174,7 @@ impl Write {
             backlog: Default::default(),
         });
         let mut prepared =
-            Prepared { run: RUN.to_owned(), tool, plan, reverting, file: Some(file) };
+            Prepared { run: RUN.to_owned(), tool, plan, reverting, file: Some(file), trial: None };
         if !self.apply || self.is_blocked(&receipt) {
             prepared
                 .file

@@ -38,6 +38,10 @@ pub struct PartOrder {
     pub source: Option<String>,
     pub vary: Option<f64>,
     pub variants: Option<usize>,
+    /// Only this one of the variants, at the target, as a branch of an experiment.
+    pub pick: Option<usize>,
+    #[serde(skip)]
+    pub no_octave_jumps: bool,
     /// A scan between two calls with one key does not make them different calls.
     #[serde(skip)]
     pub habits: Habits,
@@ -84,6 +88,7 @@ impl PartOrder {
         let own_bars = varied
             .map(|(_, length)| (length.0 / meter.bar().0).ceil() as usize)
             .or(written.as_ref().filter(|_| generator.is_none()).map(Vec::len));
+        let own_bars = own_bars.filter(|_| self.pick.is_none() || seat.clip.is_none());
         let bars =
             self.bars.or(own_bars).unwrap_or_else(|| seat.usual_bars(set)).clamp(1, MOST_BARS);
         let passage = seat.passage(Beats(meter.bar().0 * bars as f64));
@@ -113,7 +118,7 @@ impl PartOrder {
         let mut told = around.told;
         told.extend(kit.iter().filter_map(|kit| kit.remark.clone()).map(Request::Remark));
         let mut dice = dice(self.seed, role.word());
-        let (parts, cycle) = match (&generator, &motif) {
+        let (mut parts, cycle) = match (&generator, &motif) {
             (Some(generator), _) => {
                 let first_chord = written.map(|bars| bars[0][0].clone());
                 let material = Material {
@@ -150,7 +155,25 @@ impl PartOrder {
             }
             (None, None) => role.word().to_owned(),
         };
-        told.extend(self.describe(&parts, role, &setting));
+        if self.no_octave_jumps && matches!(role, Role::Bass | Role::Melody) && generator.is_none()
+        {
+            parts.iter_mut().for_each(|notes| without_octave_jumps(notes));
+        }
+        let mut described = self.describe(&parts, role, &setting);
+        if let Some(pick) = self.pick {
+            let alike = || {
+                Refusal::new(
+                    Code::NoEvidence,
+                    format!("only {} differ enough in rhythm", counted(parts.len(), "variant")),
+                )
+                .then("Ask for fewer, or for more bars.")
+            };
+            let notes = parts.get(pick).ok_or_else(alike)?.clone();
+            told.push(described.swap_remove(pick));
+            told.extend(seat.exchange(set, &name, notes, cycle));
+            return Ok(told);
+        }
+        told.extend(described);
         told.extend(seat.fill(
             set,
             &name,
@@ -366,6 +389,20 @@ impl PartOrder {
         }));
         lines.into_iter().map(Request::Remark).collect()
     }
+}
+
+/// Folds a line that leaps an octave, its loop's end included, into the octave around its middle.
+fn without_octave_jumps(notes: &mut Vec<Note>) {
+    let mut pitches: Vec<u8> = notes.iter().map(|note| note.pitch).collect();
+    if pitches.iter().zip(pitches.iter().cycle().skip(1)).all(|(a, b)| a.abs_diff(*b) < 12) {
+        return;
+    }
+    pitches.sort_unstable();
+    let (lowest, highest) = (pitches[0], pitches[pitches.len() - 1]);
+    let low = pitches[pitches.len() / 2].saturating_sub(6).clamp(lowest, highest - 11);
+    notes.iter_mut().for_each(|note| note.pitch = low + (note.pitch + 12 - low % 12) % 12);
+    let end = notes.iter().map(|note| note.span().end).fold(Beats::ZERO, Beats::max);
+    *notes = crate::grid::tidied(std::mem::take(notes), end);
 }
 
 /// So that none is chosen for being played harder.

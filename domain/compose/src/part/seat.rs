@@ -120,6 +120,16 @@ impl<'a> Seat<'a> {
         }
     }
 
+    /// Like [`Seat::fill`], but a clip that is there loses nothing.
+    pub fn exchange(&self, set: &Set, name: &str, notes: Vec<Note>, cycle: Beats) -> Vec<Request> {
+        match self.clip.filter(|clip| {
+            Region { looping: true, ..clip.region }.plays_like(&Region::looped(cycle))
+        }) {
+            Some(clip) => vec![Request::Exchange { clip: clip.id.clone(), notes }],
+            None => self.fill(set, name, vec![notes], cycle, false),
+        }
+    }
+
     /// Variants go to free Session slots, where each can be launched while the rest plays.
     pub fn fill(
         &self,

@@ -1,8 +1,10 @@
 //! Named mix chores. Each turns a Set into requests, and into remarks on what it left alone.
+//! The moves that need a hearing are in [`heard`].
 
 mod align;
 mod buss;
 mod gain;
+pub mod heard;
 mod tidy;
 
 use serde::{Deserialize, Serialize};
@@ -14,7 +16,7 @@ pub use buss::CLASSES as BUSS_CLASSES;
 
 pub const NAMES: [&str; 4] = ["gain_stage", "align_clips", "drum_buss", "tidy"];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Move {
     pub name: String,
     pub target: Option<String>,

@@ -24,7 +24,7 @@ use spectrum::Spectra;
 pub use spectrum::{Band, Spectrum, Third};
 pub use stereo::{Image, Stereo, StereoBand};
 use true_peak::TruePeak;
-pub(crate) use weighting::third_weights;
+pub(crate) use weighting::{sections as k_weighting, third_weights};
 
 const TICKS_PER_SECOND: u64 = 100;
 

@@ -1,24 +1,18 @@
 //! K-weighting and the weights of the channels (ITU-R BS.1770-4, Annex 1).
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
+use std::sync::LazyLock;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f64x2};
-use rustfft::num_complex::Complex64;
 
 use crate::Format;
 use crate::bands::{THIRD_CENTRES_HZ, THIRDS};
-
-/// A second-order section whose `a0` is 1.
-#[derive(Clone, Copy, Debug)]
-struct Biquad {
-    b: [f64; 3],
-    a: [f64; 2],
-}
+use crate::biquad::Biquad;
 
 /// The standard gives coefficients for 48 kHz only. These are the analogue filters whose bilinear
 /// transforms they are, so that any rate gets the same curve.
-fn sections(sample_rate: u32) -> [Biquad; 2] {
+pub fn sections(sample_rate: u32) -> [Biquad; 2] {
     let poles = |hz: f64, q: f64| {
         let k = (PI * hz / f64::from(sample_rate)).tan();
         let a0 = 1.0 + k / q + k * k;
@@ -35,13 +29,11 @@ fn sections(sample_rate: u32) -> [Biquad; 2] {
 
 /// What the curve does to the power of each third octave.
 pub fn third_weights() -> [f64; THIRDS] {
-    let sections = sections(48_000);
-    THIRD_CENTRES_HZ.map(|hz| {
-        let z = Complex64::cis(-TAU * hz / 48_000.0);
-        let gain =
-            |Biquad { b, a }| (b[0] + b[1] * z + b[2] * z * z) / (1.0 + a[0] * z + a[1] * z * z);
-        sections.map(gain).iter().map(Complex64::norm_sqr).product()
-    })
+    static WEIGHTS: LazyLock<[f64; THIRDS]> = LazyLock::new(|| {
+        let gain = |hz: f64| sections(48_000).map(|each| each.power_at(hz / 48_000.0));
+        THIRD_CENTRES_HZ.map(|hz| gain(hz).iter().product())
+    });
+    *WEIGHTS
 }
 
 /// Table 3: the surrounds count 1.41 times, and the low-frequency channel not at all.

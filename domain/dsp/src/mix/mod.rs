@@ -35,11 +35,15 @@ pub struct Track<'a> {
 }
 
 impl Track<'_> {
-    /// Of power, left and right. Live pans at constant power, so a hard side gains 3 dB.
     fn gains(&self) -> [f64; 2] {
-        let (right, left) = ((self.pan.clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4).sin_cos();
-        [left, right].map(|side| 2.0 * side * side * db_to_power(self.gain_db))
+        side_gains(self.gain_db, self.pan)
     }
+}
+
+/// Of power, left and right. Live pans at constant power, so a hard side gains 3 dB.
+pub fn side_gains(gain_db: f64, pan: f64) -> [f64; 2] {
+    let (right, left) = ((pan.clamp(-1.0, 1.0) + 1.0) * FRAC_PI_4).sin_cos();
+    [left, right].map(|side| 2.0 * side * side * db_to_power(gain_db))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

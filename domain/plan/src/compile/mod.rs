@@ -125,6 +125,13 @@ impl<'a> Planner<'a> {
             }
             Request::Trim { track, db } => self.trim(track, *db),
             Request::Nudge { clip, by } => self.nudge(clip, *by),
+            Request::Ride { track, span, db } => self.ride(track, *span, *db),
+            Request::Confine { track, span } => self.confine(track, *span),
+            Request::Exchange { clip, notes } => self.exchange(clip, notes),
+            Request::OnTheBar => {
+                self.plan.glides = true;
+                Ok(())
+            }
             Request::Relink { lost, found } => {
                 self.push(Edit::Relink { lost: lost.clone(), found: found.clone() })
             }
@@ -163,6 +170,13 @@ impl<'a> Planner<'a> {
             Err(Blocked::Refused(refusal)) => {
                 self.draft.resolve_object(address).map_err(|_| refusal.into())
             }
+            // No read would show what this very step has made.
+            Err(needs) => self
+                .draft
+                .resolve_object(address)
+                .ok()
+                .filter(|it| self.is_new(&it.id))
+                .ok_or(needs),
             resolved => resolved,
         }
     }

@@ -139,7 +139,7 @@ impl Planner<'_> {
     }
 
     /// One track or all that hold clips, with the clips in a span read whole.
-    fn tracks_over(&self, track: Option<Id>, span: Span) -> Planned<Vec<Id>> {
+    pub(super) fn tracks_over(&self, track: Option<Id>, span: Span) -> Planned<Vec<Id>> {
         let tracks = match &track {
             Some(id) if self.track(id)?.kind == TrackKind::Group => {
                 self.draft.members(id).collect()
@@ -157,7 +157,7 @@ impl Planner<'_> {
         Ok(tracks.into_iter().map(|track| track.id.clone()).collect())
     }
 
-    fn clips_over(&self, track: &Id, span: Span) -> Vec<Clip> {
+    pub(super) fn clips_over(&self, track: &Id, span: Span) -> Vec<Clip> {
         let clips = self.draft.track(track).into_iter().flat_map(|track| track.timeline());
         clips.filter(|clip| clip.span().is_some_and(|own| own.overlaps(span))).cloned().collect()
     }

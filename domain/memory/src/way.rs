@@ -1,0 +1,93 @@
+//! From a request in words to moves. This only routes: what a move would do is measured later.
+
+use serde::{Deserialize, Serialize};
+use setwright_atlas::terms;
+use setwright_critic::Kind;
+use setwright_critic::moves::heard::Named;
+
+use crate::taste::Taste;
+
+const OPEN_WORDS: &str = "idea surprise explore inspire inspiration stuck something different interesting alternative experiment option anything better weird";
+/// What a finding suggests, besides its own plan.
+const REMEDIES: [(Kind, &str); 12] = [
+    (Kind::Mud, "tighten_low_end"),
+    (Kind::LowEnd, "tighten_low_end"),
+    (Kind::Harshness, "darken_without_losing_width"),
+    (Kind::Masking, "reduce_foreground_competition"),
+    (Kind::OverlappingLayers, "reduce_foreground_competition"),
+    (Kind::Squashed, "make_punchier"),
+    (Kind::WeakTransients, "shape_transients"),
+    (Kind::StaticTimbre, "increase_forward_motion"),
+    (Kind::Repetition, "reduce_repetition_fatigue"),
+    (Kind::FlatDrop, "increase_contrast_before_payoff"),
+    (Kind::FlatArc, "create_breakdown"),
+    (Kind::AbruptTransition, "bridge_sections"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Profile {
+    /// Small corrections.
+    Surgeon,
+    /// The shape of sounds and of sections.
+    Sculptor,
+    /// Large changes, and the least tried.
+    Alchemist,
+}
+
+/// The moves that a request names or hints at, the most hinted first, each with those words.
+pub fn cued(request: &str) -> Vec<(&'static Named, Vec<String>)> {
+    let words = terms(request);
+    let cues = |each: &'static Named| {
+        let (name, cues) = (terms(each.name), terms(each.cues));
+        let found = match words.windows(name.len()).any(|it| it == name) {
+            true => [name, cues].concat(),
+            false => cues.into_iter().filter(|cue| words.contains(cue)).collect(),
+        };
+        (!found.is_empty()).then_some((each, found))
+    };
+    let mut found: Vec<_> = Named::all().filter_map(cues).collect();
+    found.sort_by_key(|(_, cues)| std::cmp::Reverse(cues.len()));
+    found.iter_mut().for_each(|(_, cues)| cues.retain(|cue| words.contains(cue)));
+    found
+}
+
+/// The words in it that ask for ideas.
+pub fn openings(request: &str) -> Vec<String> {
+    terms(request)
+        .into_iter()
+        .filter(|word| OPEN_WORDS.split(' ').any(|open| open == word))
+        .collect()
+}
+
+pub fn remedy(kind: Kind) -> Option<&'static Named> {
+    REMEDIES.iter().find(|(own, _)| *own == kind).and_then(|(_, name)| Named::find(name))
+}
+
+impl Profile {
+    /// As a share of each move's usual size.
+    pub fn amount(self) -> f64 {
+        match self {
+            Profile::Surgeon => 0.7,
+            Profile::Sculptor => 1.0,
+            Profile::Alchemist => 1.7,
+        }
+    }
+
+    /// The moves that wonder tries, in the order in which it prefers them.
+    pub fn repertoire(self, taste: &Taste, is_fresh: bool) -> Vec<&'static Named> {
+        let families: &[&str] = match self {
+            Profile::Surgeon => &["mix"],
+            Profile::Sculptor => &["sound_design", "transition", "mix"],
+            Profile::Alchemist => &["arrangement", "transition", "sound_design"],
+        };
+        let of =
+            |family: &&str| Named::all().filter(|it| it.family() == *family).collect::<Vec<_>>();
+        let lists: Vec<Vec<&Named>> = families.iter().map(of).collect();
+        let by_turns =
+            (0..7).flat_map(|turn| lists.iter().filter_map(move |list| list.get(turn).copied()));
+        let mut moves: Vec<&Named> = by_turns.collect();
+        taste.order(&mut moves, is_fresh || self == Profile::Alchemist, |it| it.name.to_owned());
+        moves
+    }
+}

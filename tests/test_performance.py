@@ -1,0 +1,149 @@
+"""Performance mode, and the moves that are made while the music plays."""
+
+import re
+
+import mixes
+import pytest
+from conversation import applied, converse
+from harness import change, differences, step
+from mcp_wire import Mcp
+from mixes import Desk
+from sounding_set import read
+
+SETUP = """
+for track, name in zip(song.tracks, ("Drums", "Pad")):
+    track.name = name; standin.add_device(track, "Operator")
+    track.clip_slots[0].create_clip(4)
+    track.clip_slots[0].clip.add_new_notes((Live.Clip.MidiNoteSpecification(60, 0, 0.1),))
+song.scenes[1].tempo = 90
+song.scenes[0].fire()
+pad = song.tracks[1].mixer_device.volume
+"""
+
+BARRED = [
+    *(
+        ("control_playback", {"action": action})
+        for action in ["stop", "stop_clips", "back_to_arrangement", "loop_off", "tap"]
+    ),
+    ("control_playback", {"action": "locate", "target": "bar 2"}),
+    ("control_playback", {"action": "play", "target": "bar 2"}),
+    ("control_playback", {"action": "launch", "target": "scene 2"}),
+    ("control_playback", {"action": "undo"}),
+    ("set_values", {"changes": [change("song", "tempo", "99")], "apply": True}),
+    ("set_values", {"changes": [change("scene 1", "tempo", "99")], "apply": True}),
+    ("delete_objects", {"targets": ["Pad/scene 1"], "apply": True}),
+    (
+        "write_notes",
+        {"target": "Pad/scene 1", "notes": "1|2 C3 1/4", "mode": "replace", "apply": True},
+    ),
+    ("write_notes", {"target": "Pad/bar 9", "notes": "1|1 C3 1/4", "apply": True}),
+    ("load_sound", {"target": "Pad", "sound": "Reverb", "apply": True}),
+    ("copy_objects", {"items": [{"from": "Pad/scene 1", "to": "Pad/bar 9"}], "apply": True}),
+    (
+        "apply_plan",
+        {"steps": [step("set_values", changes=[change("song", "meter", "3/4")])], "apply": True},
+    ),
+    ("call_api", {"target": "song", "member": "stop_playing", "action": "call", "apply": True}),
+    ("listen", {"range": "scene 1"}),
+    ("apply_plan", {"move": "add_warmth", "range": "scene 1", "apply": True}),
+    ("run_experiment", {"action": "run", "branches": [{"move": "add_warmth"}]}),
+    ("manage_engine", {"action": "perform", "name": "off"}),
+]
+
+
+@pytest.fixture
+def say(studio):
+    mcp = Mcp(studio.env)
+    mcp.initialize()
+    yield lambda tool, **arguments: mcp.reply(mcp.start_call(tool, **arguments))["result"][
+        "content"
+    ][0]["text"]
+    mcp.close()
+
+
+def test_no_agent_can_disturb_a_performance_and_only_the_shell_ends_it(studio, newest, say):
+    loaded = applied(say("load_sound", target="Pad", sound="Delay", apply=True))
+    slower = re.search(r"plan=(p\d+)", say("set_values", changes=[change("song", "tempo", "80")]))[
+        1
+    ]
+    assert "mode is on" in say("manage_engine", action="perform")
+    studio.cli("stop")
+    state = newest.state()
+    for tool, arguments in [
+        *BARRED,
+        ("revert_change", {"change": loaded, "apply": True}),
+        ("apply_plan", {"plan": slower}),
+    ]:
+        assert "code=PERFORMANCE_MODE" in say(tool, **arguments), (tool, arguments)
+    assert differences(state, newest.state()) == [] and newest("song.is_playing")
+    applied(say("set_values", changes=[change("Pad", "volume", "-3 dB")], apply=True))
+    applied(say("write_notes", target="Pad/scene 3", notes="1|1 C3 1/4", apply=True))
+    assert "applied" in say("control_playback", action="launch", target="Pad/scene 3")
+    studio.set("song", "tempo", "121")
+    assert studio.call("get_status")["performance_mode"]
+    newest("song.stop_playing()")
+    locator = say("create_objects", items=[{"kind": "locator", "at": "bar 3"}], apply=True)
+    assert "PERFORMANCE_MODE" in locator and "PERFORMANCE_MODE" in say(
+        "read_set", target="track 3", parameter="volume", range="bars 1-2"
+    )
+    assert studio.cli("perform", "off").returncode == 0
+    applied(say("revert_change", change=loaded, apply=True))
+
+
+def test_a_performance_move_lands_on_the_next_bar_and_glides(studio, newest, say):
+    studio.cli("perform", "on")
+    newest(
+        "seen = []; "
+        "pad.add_value_listener(lambda: seen.append((song.current_song_time, pad.value)))"
+    )
+    newest.wait_for("0.5 < song.current_song_time % 4 < 2")
+    asked = newest("song.current_song_time")
+    done = say("apply_plan", move="safe_spotlight", target="Drums", apply=True)
+    times, values = zip(*newest("seen"))
+    assert "nothing was measured" in done and 0 <= times[0] - (asked // 4 + 1) * 4 < 0.5
+    assert times[-1] - times[0] == pytest.approx(2, abs=0.6) and len(values) > 10
+    assert list(values) == sorted(values, reverse=True) and values[-1] == pytest.approx(0.7)
+    applied(say("revert_change", change=applied(done), apply=True))
+    assert newest("pad.value") == pytest.approx(0.85)
+
+
+def test_the_bass_ducks_about_4_db_under_a_kick_in_a_rack_while_it_plays(shared, studio):
+    desk = Desk(studio)
+    desk.live.run("""
+for name in ("Kit", "Low"):
+    low = song.create_midi_track(-1); low.name = name
+standin.add_device(low, "Operator")
+""")
+    hits = [
+        str(shared / "audio/oneshots" / name)
+        for name in ("kick_03.wav", "snare_03.wav", "hat_03.wav")
+    ]
+    desk.live(f"standin.add_place({str(shared / 'audio/oneshots')!r})")
+    studio.apply("load_sound", target="Kit", sound=hits)
+    studio.apply(
+        "write_notes",
+        target="Kit/scene 1",
+        notes="kick 1/4: x.x.; snare 1/4: .x.x; hat 1/8: xxxxxxxx",
+    )
+    studio.apply("write_notes", target="Low/scene 1", notes="1|1 A0 1bar")
+    desk.live("s.speed = 4; song.scenes[0].fire(); stops = []")
+    desk.live.wait_for("song.is_playing")
+    desk.live("song.add_is_playing_listener(lambda: stops.append(1))")
+    dry = read(desk.listen("Low", "Kit"))
+
+    async def story(say):
+        done = await say("apply_plan", move="make_kick_bass_lock", amount="4 dB", apply=True)
+        applied(done)
+        await say("manage_engine", action="perform")
+        assert "PERFORMANCE_MODE" in await say("control_playback", action="stop")
+        return float(re.search(r"goal: .*measured (\S+) dB", done)[1])
+
+    claimed = converse(studio, 3, story)
+    ducked = read(desk.listen("Low", "Kit"))
+    depth = mixes.under(ducked["Low"], ducked["Kit"]) - mixes.under(dry["Low"], dry["Kit"])
+    assert depth == pytest.approx(-4, abs=1) and claimed == pytest.approx(depth, abs=0.7)
+    keyed = "[[d.class_name, d.input_routing_type.display_name] for d in low.devices[1:]]"
+    assert desk.live(keyed) == [["Compressor2", "Kit"]] and desk.live("stops") == []
+    # The snare and the hats do not key it.
+    levels = mixes.db(mixes.envelope(ducked["Low"], 100))
+    assert (levels < levels.max() - 2).mean() < 0.45
