@@ -23,7 +23,7 @@ READS: tuple[tuple[str, str, dict[str, str]], ...] = (
 
 
 def measure(binary: Path) -> Iterator[Figure]:
-    with studio(binary) as (live, mcp):
+    with studio(binary) as (live, mcp, _):
         live.run(f"build_large_set(song, standin, Live, {TRACKS}, {DENSE_NOTES})")
         # Real Live's objects are not on Python's heap. The stand-in does this for a set it opens.
         live.run("import gc; gc.collect(); gc.freeze()")

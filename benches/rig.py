@@ -99,6 +99,7 @@ class Live(Process):
 class Studio(NamedTuple):
     live: Live
     mcp: Mcp
+    env: dict[str, str]
 
 
 @contextlib.contextmanager
@@ -120,4 +121,4 @@ def studio(binary: Path, *set_file: Path) -> Iterator[Studio]:
             live.load("on_console.py")
             with contextlib.closing(Mcp([binary, "mcp"], env)) as mcp:
                 mcp.initialize()
-                yield Studio(live, mcp)
+                yield Studio(live, mcp, env)

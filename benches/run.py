@@ -20,6 +20,7 @@ import project
 import scale
 import search
 import startup
+import surfaces
 import trials
 import writes
 from figures import Figure, print_table
@@ -35,6 +36,7 @@ JOBS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "files": files.measure,
     "audio": audio.measure,
     "archive": archive.measure,
+    "surfaces": surfaces.measure,
     "trials": trials.measure_search,
     "faults": trials.measure_faults,
 }

@@ -45,7 +45,7 @@ def many_notes(session: Studio) -> Figure:
 
 
 def many_reads(session: Studio) -> Figure:
-    live, mcp = session
+    live, mcp, _ = session
     live.run("build_large_set(song, standin, Live, 2, 32)")
     targets = ("song", "track 1", "track 1/scene 1", "track 2/EQ Eight", "track 2/bar 1")
 

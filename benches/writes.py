@@ -27,7 +27,7 @@ def measure(binary: Path) -> Iterator[Figure]:
         yield skipped("Idle memory", NO_SETS)
         return
     with studio(binary, REAL_SET) as session:
-        live, mcp = session
+        live, mcp, _ = session
         mcp.call("read_set", {})
         mcp.call("critique_set", {})
         faders, gains = live.run("faders(song)"), live.run("eq_gains(song)")

@@ -16,7 +16,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-OUTSIDE_SCRIPT = ROOT / "tests" / "ableton_js"
+NODE_TOOLS = [ROOT / "tests" / "ableton_js", ROOT / "tests" / "mcpb"]
 
 
 def run(*command: object, cwd: Path = ROOT) -> None:
@@ -36,8 +36,9 @@ def main() -> None:
     pip = [str(PYTHON), "-m", "pip", "install", "-q", "-r", "tests/requirements.txt"]
     installing = subprocess.Popen(pip, cwd=ROOT)
     npm = shutil.which("npm")
-    if npm and OUTSIDE_SCRIPT.is_dir() and not (OUTSIDE_SCRIPT / "node_modules").is_dir():
-        run(npm, "ci", "--ignore-scripts", cwd=OUTSIDE_SCRIPT)
+    for folder in NODE_TOOLS:
+        if npm and not (folder / "node_modules").is_dir():
+            run(npm, "ci", "--ignore-scripts", cwd=folder)
     has_shared = Path(os.environ.get("SETWRIGHT_SHARED", ROOT.parent / "shared"), "files").is_dir()
     # This also builds the binary that the Python tests drive.
     run("cargo", "test", "--workspace", "--tests", "--", *["--include-ignored"] * has_shared)

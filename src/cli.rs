@@ -2,15 +2,17 @@
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use serde_json::{Value, json};
 use setwright_journal::Journal;
 use setwright_set::{Code, Refusal};
 
 use crate::engine::{self, Client};
+use crate::settings::Settings;
 use crate::tools::{Answer, Status, compare, critique, inspect_file, measure};
-use crate::{demo, home, install, mcp, progress, replay, standin};
+use crate::{demo, home, install, mcp, osc, progress, replay, standin};
 
 const WRONG_USAGE: i32 = 2;
 const MAX_STDIN_BYTES: u64 = 16 << 20;
@@ -33,15 +35,18 @@ struct Cli {
 enum Command {
     /// Watch an agent audit, finish and revert a song, on the stand-in Live
     Demo,
-    /// Put the Remote Script and the tap into Live's User Library, or update them
+    /// Put the Remote Script and the tap into Live's User Library and an entry into each MCP client, or update them
     Install {
+        /// Leave the MCP clients' configs alone
+        #[arg(long)]
+        no_clients: bool,
         /// Only tell what would change
         #[arg(long)]
         check: bool,
         #[command(flatten)]
         library: LibraryChoice,
     },
-    /// Take the Remote Script and the tap out of Live's User Library
+    /// Take out all that `install` put in; the journal and the memory stay
     Uninstall {
         /// Only tell what would go
         #[arg(long)]
@@ -51,12 +56,34 @@ enum Command {
     },
     /// Tell why Live is not connected, and what to do
     Doctor(LibraryChoice),
+    /// Try every kind of write on a Live with an empty set, and write a report for a bug
+    Selftest {
+        #[arg(long, value_name = "FILE", default_value = "setwright-selftest.json")]
+        report: PathBuf,
+    },
+    /// Open a set in Live and confirm it from Live's log; with no set, tell whether Live is running
+    Open {
+        file: Option<PathBuf>,
+        /// Ask Live to quit; it asks about unsaved work itself
+        #[arg(long, conflicts_with = "file")]
+        quit: bool,
+        /// How long to wait for Live
+        #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+        wait: u16,
+    },
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
     /// Serve MCP on standard input and output
     Mcp {
+        /// First install or update the Remote Script and the tap, as a bundle must
+        #[arg(long)]
+        install: bool,
         /// Start a stand-in Live too, on this set or a new one
         #[arg(long, value_name = "SET.als")]
         standin: Option<Option<PathBuf>>,
     },
+    /// Serve hardware surfaces and AbletonOSC's clients, until interrupted
+    Osc(osc::Choices),
     /// Call any tool
     Call {
         tool: String,
@@ -146,6 +173,12 @@ struct LibraryChoice {
     user_library: Option<PathBuf>,
 }
 
+impl LibraryChoice {
+    fn chosen(self, home: &Path) -> Result<Option<PathBuf>, Refusal> {
+        self.user_library.map_or_else(|| Ok(Settings::read(home)?.user_library), |it| Ok(Some(it)))
+    }
+}
+
 #[derive(Subcommand)]
 enum LogCommand {
     /// Write them to a file that `replay` can run
@@ -189,16 +222,55 @@ fn execute(command: Command) -> io::Result<Ending> {
     let refused = |result: Result<Answer, Refusal>| result.unwrap_or_else(Answer::from);
     Ok(Ending::Answer(match command {
         Command::Demo => demo::run()?,
-        Command::Install { check, library } => {
-            refused(install::install(&home::locate()?, library.user_library.as_deref(), check))
+        Command::Install { no_clients, check, library } => {
+            let home = home::locate()?;
+            refused(
+                library
+                    .chosen(&home)
+                    .and_then(|it| install::install(&home, it.as_deref(), check, !no_clients)),
+            )
         }
         Command::Uninstall { check, library } => {
-            refused(install::uninstall(&home::locate()?, library.user_library.as_deref(), check))
+            let home = home::locate()?;
+            refused(
+                library
+                    .chosen(&home)
+                    .and_then(|it| install::uninstall(&home, it.as_deref(), check)),
+            )
         }
         Command::Doctor(library) => {
-            install::doctor(&home::locate()?, library.user_library.as_deref())
+            let home = home::locate()?;
+            install::doctor(&home, library.chosen(&home).unwrap_or_default().as_deref())
         }
-        Command::Mcp { standin } => {
+        Command::Selftest { report } => refused(install::selftest(&home::locate()?, &report)),
+        Command::Open { file, quit, wait } => {
+            refused(match (file, Duration::from_secs(wait.into())) {
+                (Some(file), patience) => install::open::open(&file, patience),
+                (None, patience) if quit => install::open::quit(patience),
+                (None, _) => install::open::report_running(),
+            })
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "setwright", &mut script);
+            let _ = io::stdout().write_all(&script);
+            return Ok(Ending::Exit(0));
+        }
+        Command::Mcp { install, standin } => {
+            if install {
+                let home = home::locate()?;
+                let library = LibraryChoice { user_library: None }.chosen(&home);
+                eprintln!(
+                    "{}",
+                    refused(library.and_then(|it| install::install(
+                        &home,
+                        it.as_deref(),
+                        false,
+                        false
+                    )))
+                    .text
+                );
+            }
             // Apart from a real Live's home, where two Lives at once would be refused.
             let home = if standin.is_some() && home::chosen().is_none() {
                 home::locate()?.join("trial")
@@ -207,6 +279,12 @@ fn execute(command: Command) -> io::Result<Ending> {
             };
             block_on(mcp::serve(&home, standin))?;
             return Ok(Ending::Exit(0));
+        }
+        Command::Osc(mut choices) => {
+            choices.mapping =
+                choices.mapping.iter().map(std::path::absolute).collect::<io::Result<_>>()?;
+            let on_open = |address: &str| eprintln!("serving OSC on UDP {address}; Ctrl-C ends it");
+            block_on(Client::new(&home::locate()?).serve_surfaces(choices, on_open))??
         }
         Command::Call { tool, arguments } => match parse_arguments(arguments) {
             Ok(arguments) => call(&tool, arguments)?,

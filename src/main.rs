@@ -8,8 +8,10 @@ mod home;
 mod install;
 mod kits;
 mod mcp;
+mod osc;
 mod progress;
 mod replay;
+mod settings;
 mod standin;
 mod tools;
 

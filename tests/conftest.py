@@ -1,5 +1,6 @@
 import pytest
 from harness import SHARED, Studio
+from machines import Machine
 
 
 @pytest.fixture
@@ -41,3 +42,12 @@ def shared():
     if not (SHARED / "files" / "sets").is_dir():
         pytest.skip("needs the shared files")
     return SHARED
+
+
+@pytest.fixture
+def machine(request, tmp_path):
+    machine = Machine(tmp_path, getattr(request, "param", "macos"))
+    yield machine
+    for live in machine.lives:
+        live.process.kill()
+        live.process.communicate()

@@ -168,3 +168,20 @@ def test_bad_input_says_where_and_writes_nothing(studio, newest):
         assert f"code={code}" in reply and told in reply, reply
     assert refusal(studio.call("compose_part", target="track 3/scene 1")) == "INVALID_ARGUMENT"
     assert differences(before, newest.state()) == []
+
+
+def test_a_part_in_an_empty_scene_or_a_named_section_still_fits_the_song(studio, newest):
+    backing(studio)
+    done = studio.apply("compose_part", target="Bass/scene 4")
+    assert "fitted to scene 1" in str(done["remarks"])
+    on_the_beat = [note for note in newest("notes('Bass', 3)") if note[0] % 1 == 0]
+    assert on_the_beat and all(note[1] % 12 in CHORDS[int(note[0] // 4)] for note in on_the_beat)
+    sections = [{"name": name, "bars": 4, "scene": "scene 1"} for name in ("Intro", "Drop 1")]
+    studio.apply("arrange_song", sections=sections)
+    assert studio.call("compose_part", target="Lead/drop")["edits"][0]["target"] == "Lead/bar 5"
+    assert "not sound as listed" in studio.text("arrange_song", sections=sections, at="bar 1")
+    assert "`scale`" in studio.text("compose_part", target="Lead/scene 1", key="F minor")
+    assert "A Major" in studio.call("arrange_song", brief="house in A major")["message"]
+    assert "Db (" in studio.text(
+        "compose_part", target="Keys/scene 6", scale="C hijaz", chords="bII"
+    )

@@ -2,10 +2,14 @@
 
 import contextlib
 import json
+import re
+import shlex
+import shutil
 import signal
+import subprocess
 
 import pytest
-from harness import Studio
+from harness import BINARY, Studio, write_wav
 from live_wire import MockScript, announce, announcement_file
 
 TEMPO = [{"target": "song", "name": "tempo", "value": "99"}]
@@ -156,3 +160,24 @@ def test_the_engine_starts_and_writes_with_an_empty_path(studio, live):
     studio.env["PATH"] = ""
     studio.apply("set_values", changes=TEMPO)
     assert live("song.tempo") == 99
+
+
+def test_nothing_is_sent_beyond_this_computer(studio, live, tmp_path):
+    if not shutil.which("strace"):
+        pytest.skip("needs strace")
+    live("song.tempo = 480")
+    log, sound = tmp_path / "calls", write_wav(tmp_path / "Samples" / "kick.wav")
+    calls = [
+        ("load_sound", {"target": "track 1", "sound": "Drift", "apply": True}),
+        ("compose_part", {"target": "track 1/scene 1", "role": "bass", "bars": 1, "apply": True}),
+        ("listen", {"range": "scene 1"}),
+        ("critique_set", {}),
+        ("measure_audio", {"source": sound}),
+        ("manage_engine", {"action": "scan", "folder": str(tmp_path / "Samples")}),
+        ("remember", {"text": "never octave jumps"}),
+    ]
+    script = " && ".join(shlex.join([BINARY, "call", tool, json.dumps(it)]) for tool, it in calls)
+    script += f"; status=$?; {shlex.quote(BINARY)} stop; exit $status"
+    traced = ["strace", "-f", "--seccomp-bpf", "-e", "connect,sendto,sendmsg", "-o", log]
+    subprocess.run([*traced, "sh", "-c", script], env=studio.env, check=True, timeout=120)
+    assert set(re.findall(r'inet_(?:addr|pton)\([^"]*"([^"]+)"', log.read_text())) == {"127.0.0.1"}

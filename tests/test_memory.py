@@ -170,6 +170,8 @@ def test_a_request_is_routed_and_going_in_circles_is_noticed(studio, newest):
         "the mix: this needs audio" in str(targeted["not_checked"])
         and not targeted["stuck"]["is_stuck"]
     )
+    for request, opposite in [("too much reverb", "add_space"), ("less punchy", "make_punchier")]:
+        assert opposite not in str(studio.call("critique_set", request=request)["moves"])
     for level in range(7):
         studio.set("One", "volume", f"-{level % 2 + 1} dB")
     lost = studio.call("critique_set", request="surprise me")

@@ -1,5 +1,6 @@
 """Performance mode, and the moves that are made while the music plays."""
 
+import contextlib
 import re
 
 import mixes
@@ -9,6 +10,7 @@ from harness import change, differences, step
 from mcp_wire import Mcp
 from mixes import Desk
 from sounding_set import read
+from surfaces import Front
 
 SETUP = """
 for track, name in zip(song.tracks, ("Drums", "Pad")):
@@ -28,6 +30,7 @@ BARRED = [
     ("control_playback", {"action": "locate", "target": "bar 2"}),
     ("control_playback", {"action": "play", "target": "bar 2"}),
     ("control_playback", {"action": "launch", "target": "scene 2"}),
+    ("control_playback", {"action": "launch", "target": "scene 7"}),
     ("control_playback", {"action": "undo"}),
     ("set_values", {"changes": [change("song", "tempo", "99")], "apply": True}),
     ("set_values", {"changes": [change("scene 1", "tempo", "99")], "apply": True}),
@@ -82,6 +85,7 @@ def test_no_agent_can_disturb_a_performance_and_only_the_shell_ends_it(studio, n
     studio.set("song", "tempo", "121")
     assert studio.call("get_status")["performance_mode"]
     newest("song.stop_playing()")
+    assert "PERFORMANCE_MODE" in say("control_playback", action="launch", target="scene 1")
     locator = say("create_objects", items=[{"kind": "locator", "at": "bar 3"}], apply=True)
     assert "PERFORMANCE_MODE" in locator and "PERFORMANCE_MODE" in say(
         "read_set", target="track 3", parameter="volume", range="bars 1-2"
@@ -147,3 +151,42 @@ standin.add_device(low, "Operator")
     # The snare and the hats do not key it.
     levels = mixes.db(mixes.envelope(ducked["Low"], 100))
     assert (levels < levels.max() - 2).mean() < 0.45
+
+
+def test_two_agents_and_two_surfaces_share_a_performance(studio, newest, say):
+    with Front(studio) as front, contextlib.closing(Mcp(studio.env)) as second:
+        second.initialize()
+        tablet, desk = front.surface(), front.surface()
+        for surface in (tablet, desk):
+            surface.send("/live/track/start_listen/volume", 0)
+        tablet.send("/setwright/perform", 1)
+        assert "mode is on" in tablet.expect("/setwright/done")[0]
+        asked = second.start_call(
+            "set_values", changes=[change("Drums", "volume", "-6 dB")], apply=True
+        )
+        for move in range(100):
+            tablet.send("/live/track/set/volume", 1, 0.8 - move / 500)
+            if move == 50:
+                assert "PERFORMANCE_MODE" in say("control_playback", action="stop")
+        applied(second.reply(asked)["result"]["content"][0]["text"])
+        for surface in (tablet, desk):
+            surface.expect("/live/track/get/volume", lambda said: abs(said[1] - 0.7) < 0.001)
+        desk.send("/live/song/set/tempo", 99)
+        assert desk.ask("/live/song/get/tempo") == [99]
+        history = second.text("list_changes")
+        assert history.count("Pad: volume") == 1 and "3 of 3 changes" in history
+        desk.send("/setwright/perform", 0)
+        desk.expect("/setwright/done")
+        assert "applied" in say("control_playback", action="stop")
+
+
+def test_a_performance_that_begins_during_a_listen_keeps_the_transport(studio, newest):
+    with contextlib.closing(Mcp(studio.env)) as mcp:
+        mcp.initialize()
+        newest("song.stop_playing(); song.tempo = 240")
+        newest.wait_for("not song.is_playing")
+        asked = mcp.start_call("listen", range="scene 1")
+        newest.wait_for("song.is_playing")
+        studio.cli("perform", "on")
+        assert "PERFORMANCE_MODE" in mcp.reply(asked)["result"]["content"][0]["text"]
+    assert newest("[song.is_playing, len(song.tracks)]") == [True, 4]

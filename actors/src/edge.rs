@@ -45,6 +45,7 @@ pub struct Call {
     id: String,
     /// Performance mode binds it.
     is_an_agents: bool,
+    is_a_surfaces: bool,
     actors: Actors,
     began: Instant,
     is_cancelled: Arc<AtomicBool>,
@@ -56,6 +57,7 @@ impl Edge {
         Edge::Engine(Arc::new(Call {
             id,
             is_an_agents: false,
+            is_a_surfaces: false,
             actors,
             began: Instant::now(),
             is_cancelled: Arc::default(),
@@ -65,6 +67,18 @@ impl Edge {
 
     pub fn for_an_agent(&self) -> Edge {
         self.altered(|call| call.is_an_agents = true)
+    }
+
+    /// What it writes is the producer's work.
+    pub fn for_a_surface(&self) -> Edge {
+        self.altered(|call| call.is_a_surfaces = true)
+    }
+
+    pub(crate) async fn is_a_surfaces(&self) -> bool {
+        self.cross(EventKind::Input, json!("whether a surface asked"), async |call: &Call| {
+            call.is_a_surfaces
+        })
+        .await
     }
 
     /// For a later part of a long call, which has as long to begin as the first had.

@@ -7,6 +7,7 @@ mod records;
 mod rehearsal;
 mod severable;
 mod store;
+pub mod surfaces;
 
 pub use questions::Question;
 pub use records::{

@@ -163,6 +163,15 @@ fn is_current(journal: &Transaction, run: &str) -> Result<bool, JournalError> {
     Ok(journal.get::<_, String>(META, "run")?.is_some_and(|current| current == run))
 }
 
+pub(crate) fn enter(journal: &Transaction, run: &String) -> Result<(), JournalError> {
+    if !is_current(journal, run)? {
+        journal.0.delete_table(CLAIMS)?;
+        journal.put(META, "backlog", &Backlog::default())?;
+        journal.put(META, "run", run)?;
+    }
+    Ok(())
+}
+
 #[derive(Serialize)]
 pub struct GetLook;
 
@@ -251,10 +260,8 @@ impl Question for Begin {
         head.next_change += 1;
         head.unsettled.push(number);
         journal.put(META, "head", &head)?;
-        if prepared.file.is_none() && !is_current(journal, run)? {
-            journal.0.delete_table(CLAIMS)?;
-            journal.put(META, "backlog", &Backlog::default())?;
-            journal.put(META, "run", run)?;
+        if prepared.file.is_none() {
+            enter(journal, run)?;
         }
         let change = Change {
             number,

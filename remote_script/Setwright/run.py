@@ -13,18 +13,21 @@ import Live  # type: ignore[import-not-found]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Callable
 
 REMEMBERED_BATCHES = 4096
 REMEMBERED_READ_BACKS = 8
 
 
 class Run:
-    def __init__(self, song: Any) -> None:
+    def __init__(self, song: Any, say: Callable[[str], None]) -> None:
         self.id = os.urandom(8).hex()
         self.song = song
         self.handles = Handles(song)
         self.results = Results()
+        self.ledger = Ledger()
+        # Shows a line in Live's status bar.
+        self.say = say
 
 
 class Gone(LookupError):
@@ -105,3 +108,14 @@ class Results:
             self._read_backs[batch] = read_back
             if len(self._read_backs) > REMEMBERED_READ_BACKS:
                 self._read_backs.popitem(last=False)
+
+
+class Ledger:
+    """What surfaces did that the journal may lack; `handlers/ledger.py` keeps it."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        self.entries: collections.OrderedDict[int, dict[str, Any]] = collections.OrderedDict()
+        # For each member that was just written, its entry.
+        self.latest: dict[tuple[int, str], dict[str, Any]] = {}
+        self.text = 0

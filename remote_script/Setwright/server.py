@@ -107,6 +107,9 @@ class Server:
             connection.is_trusted = True
             if request.get("op") in ("hello", "reload"):
                 self._identify(connection, request)
+            elif request.get("op") == "surface":
+                # A fader does not wait behind an agent's long read.
+                self._jobs.appendleft(Job(connection, request, self._run))
             else:
                 self._jobs.append(Job(connection, request, self._run))
 

@@ -57,7 +57,8 @@ class Surface:
         """Starts whatever is not running, so that a failure at start-up is not for good."""
         self._last_upkeep = time.monotonic()
         if self._server is None:
-            self._server = Server(Run(self._c_instance.song()), self._log)
+            run = Run(self._c_instance.song(), self._c_instance.show_message)
+            self._server = Server(run, self._log)
         if self._announcement is None:
             self._announcement = Announcement()
         self._announcement.publish(self._server.describe())

@@ -15,6 +15,7 @@ use tokio::time::{sleep, timeout};
 use super::LOCK;
 use super::socket::{self, FromClient, FromEngine, receive, send};
 use crate::home;
+use crate::osc::Choices;
 use crate::tools::{self, Answer};
 
 /// Longer than any call in a working engine goes without a word.
@@ -116,6 +117,26 @@ impl Client {
             }
         }
         Refusal::new(Code::Internal, "the engine ended twice during this call").then(log).into()
+    }
+
+    /// Keeps an engine serving OSC, and starts another if it dies. Returns when one is stopped.
+    pub async fn serve_surfaces(
+        &self,
+        choices: Choices,
+        mut on_open: impl FnMut(&str),
+    ) -> io::Result<Answer> {
+        loop {
+            let mut stream = self.join().await?;
+            let _ = send(&mut stream, &FromClient::Surfaces(choices.clone())).await;
+            while let Ok(message) = receive(&mut stream).await {
+                match message {
+                    FromEngine::Progress(address) => on_open(&address),
+                    FromEngine::Done(answer) => return Ok(answer),
+                    FromEngine::Ready { .. } => {}
+                }
+            }
+            sleep(RESPAWN).await;
+        }
     }
 
     /// Returns once the engine has gone, with whether there was one.

@@ -8,6 +8,7 @@ mod pages;
 mod socket;
 #[cfg(test)]
 mod supervision;
+mod surfaces;
 
 use std::cell::Cell;
 use std::fs::{File, TryLockError};
@@ -31,12 +32,14 @@ use tokio::sync::{Notify, mpsc, watch};
 use tracing::Instrument;
 
 pub use client::Client;
-pub use front::run_call;
+pub use front::{Call, Front, run_call};
 
+use crate::osc::{Choices, Errands};
+use crate::settings::Settings;
 use crate::tools::{self, Answer};
-use front::{Call, Front};
 use handles::{Handles, State};
 use socket::{FromClient, FromEngine, receive, send};
+use surfaces::Surfaces;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(600);
 const UPKEEP: Duration = Duration::from_secs(2);
@@ -46,8 +49,11 @@ struct Engine {
     actors: Actors,
     front: Mailbox<Front>,
     handles: Handles,
-    listen_note: PathBuf,
+    surfaces: Surfaces,
+    home: PathBuf,
     may_have_a_branch_in: Cell<bool>,
+    /// How many of the surfaces' buttons had been pressed at the last look for such a branch.
+    buttons_seen: Cell<u64>,
     /// Makes call ids unique across engines.
     started_ms: u128,
     calls: Cell<u64>,
@@ -78,19 +84,37 @@ async fn serve(home: &Path) -> io::Result<()> {
         .ok()
         .and_then(|bytes| bytes.parse().ok())
         .unwrap_or(DEFAULT_CAP_BYTES);
+    let (actors, front) =
+        (Actors::start(home, cap), Mailbox::start(&Arbiter::current(), Front::default));
+    let started_ms = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    let errands = Errands {
+        actors: actors.clone(),
+        tools: front.clone(),
+        tally: Default::default(),
+        prefix: format!("{started_ms:x}"),
+    };
     let engine = Rc::new(Engine {
-        actors: Actors::start(home, cap),
-        front: Mailbox::start(&Arbiter::current(), Front::default),
+        actors,
+        front,
         handles: Handles::default(),
-        listen_note: listen::note_file(home),
+        surfaces: Surfaces::new(errands),
+        home: home.to_owned(),
         may_have_a_branch_in: Cell::new(true),
-        started_ms: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis(),
+        buttons_seen: Cell::new(0),
+        started_ms,
         calls: Cell::new(0),
         connections: Cell::new(0),
         last_used: Cell::new(Instant::now()),
         stop: Notify::new(),
     });
     actix::spawn(Rc::clone(&engine).settle_in_the_background());
+    let opened = Settings::read(home).and_then(|settings| {
+        settings.osc.always_on.then(|| engine.surfaces.open(home, &Choices::default())).transpose()
+    });
+    match opened {
+        Ok(opened) => drop(opened.map(|(_, serving)| actix::spawn(serving))),
+        Err(refusal) => drop(engine.surfaces.problem.replace(Some(refusal))),
+    }
     let mut upkeep = tokio::time::interval(UPKEEP);
     loop {
         tokio::select! {
@@ -106,7 +130,7 @@ async fn serve(home: &Path) -> io::Result<()> {
                     memory::release();
                 }
                 let is_idle = engine.connections.get() == 0 && !engine.handles.is_any_running() && engine.last_used.get().elapsed() > IDLE_LIMIT;
-                if is_idle || !home.join(LOCK).exists() {
+                if (is_idle && !engine.surfaces.is_open()) || !home.join(LOCK).exists() {
                     break;
                 }
             }
@@ -114,6 +138,8 @@ async fn serve(home: &Path) -> io::Result<()> {
         }
     }
     drop(listener);
+    engine.surfaces.errands.record().await;
+    engine.surfaces.close();
     engine.actors.jobs.cancel_all();
     let deadline = Instant::now() + client::LONGEST_WAIT / 2;
     while (engine.connections.get() > 0
@@ -141,11 +167,15 @@ impl Engine {
     async fn converse(self: &Rc<Engine>, stream: Stream) -> io::Result<()> {
         let (mut reader, mut writer) = (&stream, &stream);
         send(&mut writer, &FromEngine::Ready { build: socket::build() }).await?;
-        let FromClient::Call { tool, arguments, patience, is_an_agents } =
-            receive(&mut reader).await?
-        else {
-            self.stop.notify_one();
-            return Ok(());
+        let (tool, arguments, patience, is_an_agents) = match receive(&mut reader).await? {
+            FromClient::Call { tool, arguments, patience, is_an_agents } => {
+                (tool, arguments, patience, is_an_agents)
+            }
+            FromClient::Surfaces(choices) => return self.serve_surfaces(&stream, &choices).await,
+            FromClient::Stop => {
+                self.stop.notify_one();
+                return Ok(());
+            }
         };
         if let Some(job) = tools::followed_job(&tool, &arguments) {
             let patience = patience.unwrap_or(client::LONGEST_WAIT / 2);
@@ -153,6 +183,10 @@ impl Engine {
             return send(&mut writer, &FromEngine::Done(answer)).await;
         }
         self.clear_up().await;
+        if tool == "list_changes" || tool == "revert_change" || tools::may_write(&tool, &arguments)
+        {
+            self.surfaces.errands.record().await;
+        }
         let (progress, mut stages) = mpsc::channel(16);
         let (edge, span) = self.begin(&tool, Some(progress));
         let edge = if is_an_agents { edge.for_an_agent() } else { edge };
@@ -195,6 +229,24 @@ impl Engine {
         send(&mut writer, &FromEngine::Done(self.handles.add(job, tool, followed))).await
     }
 
+    /// Until the client leaves, or the engine stops.
+    async fn serve_surfaces(&self, mut stream: &Stream, choices: &Choices) -> io::Result<()> {
+        let (address, serving) = match self.surfaces.open(&self.home, choices) {
+            Ok(opened) => opened,
+            Err(refusal) => return send(&mut stream, &FromEngine::Done(refusal.into())).await,
+        };
+        let mut serving = actix::spawn(serving);
+        if send(&mut stream, &FromEngine::Progress(address.to_string())).await.is_ok() {
+            tokio::select! { _ = &mut serving => {}, _ = receive::<FromClient>(&mut stream) => {} }
+        }
+        self.surfaces.close();
+        let stopped = Answer::done(
+            vec!["the engine has stopped".to_owned()],
+            serde_json::json!({"stopped": true}),
+        );
+        send(&mut stream, &FromEngine::Done(stopped)).await
+    }
+
     async fn call(
         self: Rc<Engine>,
         edge: Edge,
@@ -203,13 +255,18 @@ impl Engine {
     ) -> Answer {
         let (may_write, is_status) = (tools::may_write(&tool, &arguments), tool == "get_status");
         let is_experiment = tool == "run_experiment";
-        let gauges = [self.front.gauge()].into_iter().chain(self.actors.gauges()).collect();
+        let gauges = [self.front.gauge()]
+            .into_iter()
+            .chain(self.actors.gauges())
+            .chain(self.surfaces.gauge())
+            .collect();
         let call = Call { context: tools::Context { edge, gauges }, tool, arguments };
         let served = self.front.ask(call).await;
         self.may_have_a_branch_in.update(|earlier| earlier || is_experiment);
         let mut answer = served.unwrap_or_else(|error| tools::interrupted(error, may_write).into());
         if is_status && answer.status == tools::Status::Done {
             self.handles.list(&mut answer);
+            self.surfaces.report(&mut answer);
         }
         answer
     }
@@ -225,12 +282,15 @@ impl Engine {
     async fn clear_up(&self) {
         let is_idle =
             || !self.actors.floor.is_held() && self.actors.writer.gauge().queue_depth == 0;
-        if is_idle() && self.listen_note.exists() {
+        if is_idle() && listen::note_file(&self.home).exists() {
             let (edge, span) = self.begin("listen", None);
             if let Ok(Err(refusal)) = edge.write(Recover).instrument(span).await {
                 tracing::debug!(%refusal, "an unfinished listen is not cleared up yet");
             }
         }
+        let buttons = self.surfaces.errands.tally.buttons.get();
+        self.may_have_a_branch_in
+            .update(|earlier| earlier | (self.buttons_seen.replace(buttons) != buttons));
         if is_idle()
             && self.may_have_a_branch_in.take()
             && matches!(self.actors.journal.ask(Ask(GetOnTrial)).await, Ok(Ok(Some(_))))

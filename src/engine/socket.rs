@@ -34,6 +34,8 @@ pub enum FromClient {
         is_an_agents: bool,
     },
     Stop,
+    /// Serves OSC while this connection lasts. The first `Progress` is the address.
+    Surfaces(crate::osc::Choices),
 }
 
 pub fn build() -> String {

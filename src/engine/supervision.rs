@@ -143,13 +143,7 @@ fn the_journal_is_whole_after_its_actor_panics_and_status_counts_the_restart() {
     in_a_home(async |home| {
         let actors = Actors::start(home, DEFAULT_CAP_BYTES);
         let edge = Edge::engine("test".to_owned(), actors.clone(), None);
-        let plan = Prepared {
-            run: String::new(),
-            tool: String::new(),
-            plan: Default::default(),
-            reverting: None,
-            file: None,
-        };
+        let plan = Prepared::default();
         edge.journal(SavePlans(vec![plan])).await.unwrap();
         assert!(actors.journal.ask(Probe::PanicLater).await.is_err());
         assert_eq!(edge.journal(GetHead).await.map(|head| head.next_plan), Ok(2));

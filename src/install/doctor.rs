@@ -11,8 +11,9 @@ use super::live_log::LastRun;
 use super::running::{self, Running};
 use super::script::OnDisk;
 use super::tap::{self, TapState};
-use super::{RESTART, SELECT};
+use super::{RESTART, SELECT, clients};
 use crate::embedded;
+use crate::settings::Settings;
 use crate::tools::{Answer, Status};
 
 const INSTALL: &str = "Run `setwright install`.";
@@ -53,6 +54,8 @@ struct Report {
     live_version: Option<String>,
     data_source: Option<&'static str>,
     misplaced: Vec<PathBuf>,
+    /// Those of the MCP clients and the settings, each with its fix.
+    other_faults: Vec<String>,
     notes: Vec<String>,
 }
 
@@ -68,6 +71,8 @@ pub fn doctor(home: &Path, user_library: Option<&Path>) -> Answer {
         (Err(refusal), _) => Diagnosis::of(State::NotInstalled, refusal.clone()),
     };
     let library = library.ok();
+    let settings_fault =
+        Settings::read(home).err().map(|refusal| format!("{refusal}. Mend that line"));
     let report = Report {
         diagnosis,
         folder: library.as_ref().map(Library::script_folder),
@@ -76,6 +81,7 @@ pub fn doctor(home: &Path, user_library: Option<&Path>) -> Answer {
         live_version: live.as_ref().map(|live| live.live.to_string()),
         data_source: live.as_ref().map(Identity::data_source),
         misplaced: folders.misplaced_scripts(library.as_ref()),
+        other_faults: settings_fault.into_iter().chain(clients::faults()).collect(),
         notes: library.iter().flat_map(|library| folders.remarks(library)).collect(),
     };
     let status = if report.diagnosis.state == State::Ok { Status::Done } else { Status::NotDone };
@@ -209,6 +215,7 @@ impl Report {
         lines.extend(self.misplaced.iter().map(|copy| {
             format!("note: there is a copy in {}, where Live does not look", copy.display())
         }));
+        lines.extend(self.other_faults.iter().map(|fault| format!("fault: {fault}")));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         lines.extend(next_step.iter().map(|step| format!("next: {step}")));
         lines

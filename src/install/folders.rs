@@ -44,10 +44,6 @@ struct Release {
 
 impl Folders {
     pub fn from_environment() -> Folders {
-        let under = |variable: &str, rest: &str| {
-            let base = PathBuf::from(env::var_os(variable).filter(|base| !base.is_empty())?);
-            Some(rest.split('/').fold(base, |path, part| path.join(part)))
-        };
         let roots = [
             under("HOME", "Library/Preferences/Ableton"),
             under("APPDATA", "Ableton").or_else(|| under("USERPROFILE", "AppData/Roaming/Ableton")),
@@ -222,7 +218,13 @@ pub fn is_same(one: &Path, other: &Path) -> bool {
         || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
-fn subfolders(folder: &Path) -> Vec<PathBuf> {
+/// Below the folder that an environment variable names.
+pub fn under(variable: &str, rest: &str) -> Option<PathBuf> {
+    let base = PathBuf::from(env::var_os(variable).filter(|base| !base.is_empty())?);
+    Some(rest.split_terminator('/').fold(base, |path, part| path.join(part)))
+}
+
+pub fn subfolders(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| entry.path()).filter(|path| path.is_dir()).collect()
 }

@@ -37,15 +37,16 @@ impl LastRun {
         let (written_at, file) = logs
             .filter_map(|file| Some((file.metadata().ok()?.modified().ok()?, file)))
             .max_by_key(|(written_at, _)| *written_at)?;
-        let text = tail(&file).ok()?;
+        let text = text_from(&file, 0).ok()?;
         let run = text.rsplit(START).next().unwrap_or_default();
         Some(LastRun { file, written_at, is_selected: is_selected(run), error: error(run) })
     }
 }
 
-fn tail(path: &Path) -> io::Result<String> {
+/// From that byte on, or as much of the end as is read.
+pub fn text_from(path: &Path, start: u64) -> io::Result<String> {
     let mut file = File::open(path)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES)))?;
+    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(TAIL_BYTES).max(start)))?;
     let mut bytes = Vec::new();
     file.take(TAIL_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())

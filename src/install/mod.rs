@@ -1,12 +1,16 @@
-//! `setwright install`: puts the Remote Script and the tap where Live looks for them, and brings a
-//! running Live up to date. Neither it nor `doctor` needs the engine or the journal.
+//! `setwright install`: puts the Remote Script and the tap where Live looks for them, tells the
+//! MCP clients, and brings a running Live up to date.
+//! Neither it nor `doctor` needs the engine or the journal.
 
+mod clients;
 mod doctor;
 mod folders;
 mod library_cfg;
 mod live_log;
+pub mod open;
 mod running;
 mod script;
+mod selftest;
 mod tap;
 mod uninstall;
 
@@ -18,9 +22,11 @@ use serde::Serialize;
 use setwright_set::{Code, Refusal};
 
 pub use doctor::doctor;
+pub use selftest::selftest;
 pub use uninstall::uninstall;
 
-use crate::tools::Answer;
+use crate::settings::{self, Settings};
+use crate::tools::{Answer, Status};
 use crate::{embedded, home};
 use folders::Folders;
 use live_log::LastRun;
@@ -41,6 +47,7 @@ struct Report {
     tap: Option<Action>,
     tap_file: PathBuf,
     home: PathBuf,
+    clients: Vec<clients::Outcome>,
     live: LiveAction,
     notes: Vec<String>,
     next_step: String,
@@ -48,10 +55,25 @@ struct Report {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
-enum Action {
+pub enum Action {
     Installed,
     Updated,
     Unchanged,
+    Removed,
+}
+
+impl Action {
+    fn verb(self, check: bool) -> &'static str {
+        match (self, check) {
+            (Action::Unchanged, _) => "up to date:",
+            (Action::Installed, false) => "installed",
+            (Action::Updated, false) => "updated",
+            (Action::Removed, false) => "removed",
+            (Action::Installed, true) => "would install",
+            (Action::Updated, true) => "would update",
+            (Action::Removed, true) => "would remove",
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -65,7 +87,12 @@ enum LiveAction {
     Unusable,
 }
 
-pub fn install(home: &Path, user_library: Option<&Path>, check: bool) -> Result<Answer, Refusal> {
+pub fn install(
+    home: &Path,
+    user_library: Option<&Path>,
+    check: bool,
+    with_clients: bool,
+) -> Result<Answer, Refusal> {
     let folders = Folders::from_environment();
     let library = folders.user_library(user_library)?;
     let folder = library.script_folder();
@@ -95,7 +122,21 @@ pub fn install(home: &Path, user_library: Option<&Path>, check: bool) -> Result<
             ));
         })
         .ok();
-    let has_changes = script != Action::Unchanged || tap != Some(Action::Unchanged);
+    if !check && !Settings::file(home).exists() {
+        let _ = std::fs::write(Settings::file(home), settings::TEMPLATE);
+    }
+    let clients = if with_clients { clients::install(check) } else { Ok(Vec::new()) };
+    let clients = clients.map_err(|error| {
+        Refusal::new(Code::Internal, format!("Setwright cannot tell its own path: {error}"))
+    })?;
+    let is_told =
+        clients.iter().any(|it| matches!(it.action, Some(Action::Installed | Action::Updated)));
+    if is_told && !check {
+        notes.push("an MCP client reads its config when it starts, so restart it".to_owned());
+    } else if with_clients && clients.is_empty() {
+        notes.push("no MCP client was found; in yours, the command is this program with the argument `mcp`".to_owned());
+    }
+    let has_changes = is_told || script != Action::Unchanged || tap != Some(Action::Unchanged);
     let live = update_live(home, check, &mut notes);
     let is_selected = LastRun::read(&folders).is_some_and(|run| run.is_selected == Some(true));
     let next_step = match live {
@@ -118,11 +159,19 @@ pub fn install(home: &Path, user_library: Option<&Path>, check: bool) -> Result<
         tap,
         tap_file,
         home: home.to_owned(),
+        clients,
         live,
         notes,
         next_step,
     };
-    Ok(Answer::done(report.lines(&library.source), &report))
+    Ok(Answer {
+        status: status(&report.clients),
+        ..Answer::done(report.lines(&library.source), &report)
+    })
+}
+
+fn status(clients: &[clients::Outcome]) -> Status {
+    if clients.iter().any(|it| it.problem.is_some()) { Status::NotDone } else { Status::Done }
 }
 
 fn write(folder: &Path, home: &Path) -> io::Result<()> {
@@ -179,15 +228,10 @@ fn update_live(home: &Path, check: bool, notes: &mut Vec<String>) -> LiveAction 
 
 impl Report {
     fn lines(&self, source: &str) -> Vec<String> {
-        let verb = |action| match (action, self.check) {
-            (Action::Unchanged, _) => "up to date:",
-            (Action::Installed, false) => "installed",
-            (Action::Updated, false) => "updated",
-            (Action::Installed, true) => "would install",
-            (Action::Updated, true) => "would update",
-        };
+        let verb = |action: Action| action.verb(self.check);
         let mut lines = vec![format!("{} {}", verb(self.script), self.folder.display())];
         lines.extend(self.tap.map(|tap| format!("{} {}", verb(tap), self.tap_file.display())));
+        lines.extend(self.clients.iter().map(|client| client.line(self.check)));
         lines.extend([format!("User Library: {source}"), format!("home: {}", self.home.display())]);
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         lines.push(format!("next: {}", self.next_step));

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 use setwright_actors::bus::Mailbox;
-use setwright_actors::live_bridge::{Exchange, Identity, LinkError, LiveBridge};
+use setwright_actors::live_bridge::{Exchange, Identity, LinkError, LiveBridge, Reply};
 use setwright_set::{Code, Refusal, Version};
 
 use crate::embedded;
@@ -22,7 +22,7 @@ pub enum Running {
 impl Running {
     pub fn ask(home: &Path) -> Running {
         let LinkError { refusal, identity, .. } = match exchange(home, Exchange::hello()) {
-            Ok(identity) => return Running::Answering(identity),
+            Ok(reply) => return Running::Answering(reply.identity),
             Err(error) if error.has_crashed() => return Running::Absent { has_crashed: true },
             Err(error) => error,
         };
@@ -41,7 +41,11 @@ impl Running {
 
 /// Has the script load its handlers again from disk.
 pub fn reload(home: &Path) -> Result<Identity, Refusal> {
-    exchange(home, Exchange(json!({"op": "reload"}))).map_err(|error| error.refusal)
+    Ok(ask_script(home, json!({"op": "reload"}))?.identity)
+}
+
+pub fn ask_script(home: &Path, request: serde_json::Value) -> Result<Reply, Refusal> {
+    Ok(exchange(home, Exchange(request))?)
 }
 
 /// Whether the part of the script that cannot be reloaded is the same as ours.
@@ -63,7 +67,7 @@ pub fn is_live_open() -> Option<bool> {
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).lines().any(is_live))
 }
 
-fn exchange(home: &Path, request: Exchange) -> Result<Identity, LinkError> {
+fn exchange(home: &Path, request: Exchange) -> Result<Reply, LinkError> {
     let home = home.to_owned();
     let answer = actix::System::new().block_on(async {
         Mailbox::start(&actix::Arbiter::current(), move || LiveBridge::new(&home))
@@ -71,5 +75,5 @@ fn exchange(home: &Path, request: Exchange) -> Result<Identity, LinkError> {
             .await
     });
     let unasked = |refusal| LinkError { refusal, may_have_arrived: false, identity: None };
-    Ok(answer.map_err(|error| unasked(error.into()))??.identity)
+    answer.map_err(|error| unasked(error.into()))?
 }

@@ -231,6 +231,12 @@ async fn compose<A: Arguments>(
     order: Order,
     commit: &Commit,
 ) -> Result<Answer, Refusal> {
+    let is_musical =
+        |key: &String| key.trim().contains(' ') && setwright_music::Scale::parse(key, 0).is_ok();
+    if given(&commit.key).is_some_and(|key| is_musical(&key)) {
+        return Err(Refusal::invalid("`key` only keeps a repeated call from writing twice")
+            .then("Give the musical key as `scale` to compose_part, or in the `brief`."));
+    }
     let mut answer = write::<A>(context, Source::Compose(Box::new(order)), commit).await?;
     let source = answer.json["evidence"][0]["data_source"].clone();
     if !source.is_null() {

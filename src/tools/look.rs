@@ -2,6 +2,7 @@
 //! changes played onto it, against the Set as it is.
 
 use setwright_actors::live_bridge::{Live, Snapshot};
+use setwright_actors::writer::SURFACE;
 use setwright_actors::{Edge, looks};
 use setwright_journal::Look;
 use setwright_journal::questions::{GetChanges, GetHead, GetLook, GetLookedRun, SaveLook};
@@ -38,6 +39,7 @@ pub async fn look(edge: &Edge) -> Result<(Snapshot, Since), Refusal> {
                 .await?;
             ours.iter()
                 .rev()
+                .filter(|change| change.tool != SURFACE)
                 .flat_map(|change| &change.effects)
                 .for_each(|edit| edit.apply(&mut set));
             Since::Changed(

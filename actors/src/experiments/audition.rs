@@ -2,7 +2,7 @@
 
 use setwright_journal::experiments::{BranchStatus, Experiment, GetOnTrial, InSet};
 use setwright_journal::questions::GetChange;
-use setwright_plan::{Edit, OutcomeKind, Receipt, Request, Thing};
+use setwright_plan::{Edit, OutcomeKind, Plan, Receipt, Request, Thing};
 use setwright_set::{Code, Place, Refusal, Scope, property};
 
 use super::{Conducted, TOOL, find, id, save};
@@ -115,7 +115,11 @@ async fn switch(
     };
     same_set(edge, experiment).await?;
     check_removable(edge, experiment, true).await?;
-    if let Some(what) = setwright_plan::disturbance(&prepared.plan) {
+    // What could not be taken out again during a performance does not go in.
+    let way_back = Plan::of(prepared.plan.edits.iter().rev().map(Edit::inverse).collect());
+    if let Some(what) =
+        [&prepared.plan, &way_back].into_iter().find_map(setwright_plan::disturbance)
+    {
         edge.unless_performing(what).await?;
     }
     take_out(edge, experiment).await?;

@@ -179,7 +179,22 @@ impl Hear {
         Ok((programme, first, state))
     }
 
+    /// What was heard after a performance began is not the range that was asked for.
     async fn capture(
+        &self,
+        stage: &mut Stage<'_>,
+        programme: &mut Programme,
+        first: &Snapshot,
+        number: u64,
+    ) -> Result<(Route, Span, Vec<Filed>), Refusal> {
+        let captured = self.capture_by_a_route(stage, programme, first, number).await;
+        if self.range.is_some() {
+            stage.edge.unless_performing("go on with a listen that moves the transport").await?;
+        }
+        captured
+    }
+
+    async fn capture_by_a_route(
         &self,
         stage: &mut Stage<'_>,
         programme: &mut Programme,

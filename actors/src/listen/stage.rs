@@ -187,6 +187,10 @@ impl Stage<'_> {
             self.note.armed.clear();
             self.note.transport = None;
         }
+        // A performance that began meanwhile has the transport now.
+        if self.note.transport.is_some() && self.edge.unless_performing("stop").await.is_err() {
+            self.note.transport = None;
+        }
         let mut staging = Staging::default();
         if let Some(noted) = &self.note.transport
             && self.now.set.props.is(property::PLAYING)

@@ -98,7 +98,7 @@ impl Link {
             request["deadline"] =
                 json!(latest_start.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64());
         }
-        let reads = request["op"] == "read" || request["op"] == "batch";
+        let reads = request["op"] == "read" || request["op"] == "batch" || request["reads"] == true;
         let frame = Frame {
             request: &request,
             shapes: (reads && request.get("shapes").is_none()).then(|| &*SHAPES),

@@ -17,6 +17,7 @@ mod lower;
 mod playback;
 mod shapes;
 pub(crate) mod staging;
+pub mod surface;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};

@@ -9,16 +9,18 @@ use setwright_critic::ear::{Latitude, Proposal, Stretch, Treatment, Verdict};
 use setwright_critic::moves::Move;
 use setwright_critic::moves::heard::{Amount, Named, unheard};
 use setwright_journal::Key;
-use setwright_plan::{OutcomeKind, Receipt};
+use setwright_journal::questions::GetChange;
+use setwright_plan::{Line, OutcomeKind, Plan, Receipt};
 use setwright_set::{Code, Refusal, Set, property};
 
 pub use ears::{Ears, outdated};
 pub(crate) use ears::{Heard, listen};
 
-use crate::Edge;
 use crate::analyzer::{Judge, SearchMove};
+use crate::live_bridge::Live;
 use crate::takes::Listen;
 use crate::writer::{Job, Source, Treating, Write, repeated};
+use crate::{Edge, looks};
 
 /// What the journal calls the revert of a change that the listen did not bear out.
 pub const UNCONFIRMED: &str = "confirmation";
@@ -91,7 +93,7 @@ impl TryMove {
         let mut latitude = ears.latitude(&stretch, &self.barred);
         latitude.aim_at(set, target.as_deref())?;
         let is_live = named.is_for_performance() && stretch == Stretch::Moment;
-        let at_hand = ears.recent.iter().find(|it| it.has_every_track).filter(|_| is_live);
+        let at_hand = ears.recent.first().filter(|it| is_live && it.has_every_track);
         if let Some(treatments) =
             unheard(name, set, &latitude, amount).filter(|_| is_live && at_hand.is_none())
         {
@@ -122,6 +124,7 @@ impl TryMove {
             receipt.data_source = Some(before.data_source().to_owned());
             Box::new(receipt)
         })?;
+        amount.check_sign(name, &proposal.aim)?;
         let remark = is_live.then_some("it is not listened to again, as the music moves on");
         let receipt = self
             .write(
@@ -235,15 +238,18 @@ async fn conclude(
             receipt,
         };
     };
-    let verdict = match listen(edge, set, stretch).await {
-        Ok(after) => {
-            judge.after = Some(after.number);
-            edge.analyze(judge).await.map_err(|refusal| refusal.message)
+    let change = receipt.change.clone().unwrap_or_default();
+    let number = change[1..].parse().unwrap_or_default();
+    let verdict = async {
+        judge.after = Some(listen(edge, set, stretch).await.map_err(|it| it.message)?.number);
+        match edited_meanwhile(edge, set, number).await.map_err(|it| it.message)? {
+            Some(edit) => Err(format!("the producer changed the set meanwhile ({edit})")),
+            None => edge.analyze(judge).await.map_err(|refusal| refusal.message),
         }
-        Err(failure) => Err(failure.message),
     };
+    let verdict = verdict.await;
     let objection = verdict.as_ref().map_or_else(
-        |why| Some(format!("it could not be listened to again: {why}")),
+        |why| Some(format!("a second listen could not judge it: {why}")),
         Verdict::objection,
     );
     let mut report =
@@ -252,8 +258,7 @@ async fn conclude(
         receipt.message = "written, read back, and borne out by a second listen".to_owned();
         return Tried { receipt, report };
     };
-    let change = receipt.change.clone().unwrap_or_default();
-    let undone = take_back(edge, UNCONFIRMED, change[1..].parse().into_iter().collect()).await;
+    let undone = take_back(edge, UNCONFIRMED, vec![number]).await;
     report.iter_mut().for_each(|report| report.reverted_by.clone_from(&undone.change));
     if undone.outcome.kind != OutcomeKind::Applied {
         receipt
@@ -277,6 +282,13 @@ async fn conclude(
     };
     (failed.remarks, failed.outcome.side_effects) = (receipt.remarks, undone.outcome.side_effects);
     Tried { receipt: failed, report }
+}
+
+/// Anything audible that differs from the set as it was, with this change played onto it.
+async fn edited_meanwhile(edge: &Edge, before: &Set, change: u64) -> Result<Option<Line>, Refusal> {
+    let effects = edge.journal(GetChange(change)).await?.map(|it| it.effects).unwrap_or_default();
+    let now = Live(edge).read(&looks::scope()).await?;
+    looks::audible_edit(edge, &Plan::of(effects).applied_to(before), &now.set).await
 }
 
 /// Whether or not the call has been cancelled, or performance mode has begun.

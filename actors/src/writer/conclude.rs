@@ -192,7 +192,9 @@ async fn applied(
     let record = Plan::of(effects(&prepared.plan, before, after));
     let mut claims =
         edge.journal(GetClaims { run: run.clone(), ids: record.claimants() }).await.ok()?;
-    claims.record(&record.edits, before, after, prepared.reverting.is_some());
+    if prepared.reverting.is_some() || !edge.is_a_surfaces().await {
+        claims.record(&record.edits, before, after, prepared.reverting.is_some());
+    }
     let mut backlog = match &prepared.reverting {
         Some(reverting) => reverting.backlog.clone().dated(intent.number),
         None => edge.journal(GetBacklog { run: run.clone() }).await.ok()?,
@@ -244,21 +246,23 @@ async fn applied(
         side_effects.extend(reverting.lost.iter().cloned());
         receipt.conflicts = reverting.conflicts.clone();
     }
-    let touched = record
-        .edits
-        .iter()
-        .flat_map(|edit| edit.holders().into_iter().cloned().chain([edit.object().id]));
-    let tracks: BTreeMap<Id, String> = touched
-        .filter_map(|id| after.track_of(&id).or(before.track_of(&id)))
-        .map(|track| (track.id.clone(), track.name.clone()))
-        .collect();
     Some(Ending {
         receipt,
-        tracks: tracks.into_iter().collect(),
+        tracks: tracks_of(&record.edits, before, after),
         effects: record.edits,
         claims,
         backlog: Some(backlog),
     })
+}
+
+pub(super) fn tracks_of(edits: &[Edit], before: &Set, after: &Set) -> Vec<(Id, String)> {
+    let touched =
+        edits.iter().flat_map(|edit| edit.holders().into_iter().cloned().chain([edit.object().id]));
+    let tracks: BTreeMap<Id, String> = touched
+        .filter_map(|id| after.track_of(&id).or(before.track_of(&id)))
+        .map(|track| (track.id.clone(), track.name.clone()))
+        .collect();
+    tracks.into_iter().collect()
 }
 
 /// Takes back the part that happened.

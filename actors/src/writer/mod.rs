@@ -1,5 +1,6 @@
 //! The Writer actor. It does one job at a time, which is what orders the writes of all clients.
 
+mod collect;
 mod conclude;
 mod file;
 mod meters;
@@ -11,6 +12,7 @@ mod transaction;
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 
+pub use collect::{Collect, SURFACE};
 pub use conclude::SettleUp;
 pub use file::Destination;
 pub use playback::{Action, Control};

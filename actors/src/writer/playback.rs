@@ -245,11 +245,16 @@ fn disturbance(playback: &Playback, set: &Set) -> Option<&'static str> {
         Playback::Play(Some(_)) | Playback::Locate(_) | Playback::Loop(_) => {
             Some("move the transport or its loop")
         }
-        Playback::Play(None) | Playback::Continue if !set.props.is(property::PLAYING) => {
+        Playback::Play(None) | Playback::Continue | Playback::Launch(_)
+            if !set.props.is(property::PLAYING) =>
+        {
             Some("start the transport")
         }
         Playback::Launch(scene) if scene.kind == ObjectKind::Scene && sets_tempo(scene) => {
             Some("change the tempo or the meter, as that scene sets it")
+        }
+        Playback::Launch(object) if launched(object, set).next().is_none() => {
+            Some("stop the clips that are playing, as nothing is there to launch")
         }
         _ => None,
     }

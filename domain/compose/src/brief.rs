@@ -27,6 +27,7 @@ pub struct Brief {
     pub minutes: Option<f64>,
     pub bars: Option<usize>,
     roles: Vec<&'static str>,
+    unwanted: Vec<&'static str>,
     /// House with pads is more than a pad.
     joins_the_band: bool,
     /// What was asked for and cannot be acted on.
@@ -150,6 +151,14 @@ impl Brief {
             let usual = style.roles.split(", ").filter_map(|word| Some(chair(word)?.name));
             asked.splice(0..0, usual.filter(|name| !self.roles.contains(name)));
         }
+        let is_drum = |name| chair(name).is_some_and(|chair| chair.role == Role::Drums);
+        asked.retain(|name| {
+            !(self.unwanted.contains(name) || self.unwanted.contains(&"Drums") && is_drum(name))
+        });
+        if asked.is_empty() {
+            return Err(Refusal::invalid("the brief leaves nobody to play")
+                .then("Name a role, such as pad or keys."));
+        }
         if asked.len() > MOST_CHAIRS {
             return Err(Refusal::new(
                 Code::TooLarge,
@@ -247,7 +256,27 @@ impl Brief {
             );
             self.style = Some(style.name.clone());
         }
-        rest.into_iter().for_each(|word| self.seat(word, 1));
+        if self.key.is_none()
+            && let Some(pair) = rest.windows(2).find(|it| {
+                it[0].len() == 1 && it[0] != "a" && ["minor", "major"].contains(&it[1].as_str())
+            })
+        {
+            return Err(Refusal::invalid(format!("{} is not a key", quote(&pair.join(" "))))
+                .then("Write it like B minor or Eb major.")
+                .at("brief"));
+        }
+        let (mut rest, mut is_denial) = (rest.into_iter(), false);
+        while let Some(word) = rest.next() {
+            is_denial = ["no", "without"].contains(&word.as_str())
+                || (is_denial && ["or", "nor"].contains(&word.as_str()));
+            match is_denial {
+                true => self.unwanted.extend(
+                    rest.find(|word| !["a", "any", "the"].contains(&word.as_str()))
+                        .and_then(|word| Some(chair(&word)?.name)),
+                ),
+                false => self.seat(word, 1),
+            }
+        }
         Ok(())
     }
 
@@ -319,6 +348,22 @@ mod tests {
             ["a trap beat", "a jazz tune with strings", "jazz, solo piano"].map(count),
             [4, 5, 1]
         );
+    }
+
+    #[test]
+    fn a_role_that_is_denied_is_left_out() {
+        let names = |text| {
+            Brief::parse(text)
+                .unwrap()
+                .chairs(Style::plain())
+                .unwrap()
+                .into_iter()
+                .map(|it| it.0)
+                .collect::<Vec<_>>()
+        };
+        assert_eq!(names("house, without vocals or drums, kick, bass, pad"), ["Bass", "Pad"]);
+        assert!(!names("house, no drums").contains(&"Drums".to_owned()));
+        assert!(Brief::parse("house in H minor").is_err());
     }
 
     #[test]

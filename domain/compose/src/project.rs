@@ -3,9 +3,12 @@
 use serde::Serialize;
 use setwright_critic::music::{Passage, players};
 use setwright_critic::{Role as Cast, listed};
-use setwright_music::Beats;
+use setwright_music::{Beats, Scale};
 use setwright_plan::{Amount, Context, Evidence, NewKind, Request, compile_unnumbered};
-use setwright_set::{Blocked, DeviceKind, Id, Loadable, Place, Set, Track, TrackKind, same_name};
+use setwright_set::{
+    Blocked, DeviceKind, Id, Loadable, Place, Refusal, Set, Track, TrackKind, same_name,
+};
+use setwright_theory::PitchClasses;
 
 use crate::part::surroundings::Surroundings;
 use crate::parts::drums::{Drummer, Kit};
@@ -48,6 +51,7 @@ impl ProjectOrder {
         let drafted = |steps: &[Vec<Request>]| {
             compile_unnumbered(steps, context).map(|plan| plan.applied_to(set))
         };
+        self.check_key(set)?;
         let seats = seated(set, self.brief.chairs(style)?);
         let mut steps = vec![self.song_and_tracks(set, &seats, style)];
         let draft = drafted(&steps)?;
@@ -108,6 +112,25 @@ impl ProjectOrder {
         Ok(steps)
     }
 
+    /// The parts that are there stay as they are, so another key would only mislabel them.
+    fn check_key(&self, set: &Set) -> Result<(), Refusal> {
+        const LEAST_IN_KEY: f64 = 0.75;
+        let Some(key) = &self.brief.key else { return Ok(()) };
+        let players = players(set);
+        let clips =
+            players.iter().filter(|it| it.is_pitched()).flat_map(|it| it.track.clips.seen());
+        let classes = PitchClasses::of(clips.flat_map(|clip| clip.notes.seen()));
+        let share = classes.share_in(Scale::parse(key, 0)?);
+        if classes == PitchClasses::default() || share >= LEAST_IN_KEY {
+            return Ok(());
+        }
+        Err(Refusal::invalid(format!(
+            "the set has parts already, and only {:.0}% of their notes' time is in {key}",
+            share * 100.0
+        ))
+        .then("Leave the key out to follow them, or start from a new set."))
+    }
+
     /// A set that has music keeps its tempo unless the brief gives one.
     fn song_and_tracks(&self, set: &Set, seats: &[Seated], style: &Style) -> Vec<Request> {
         let is_empty = set.clips().next().is_none();
@@ -146,7 +169,12 @@ impl ProjectOrder {
             ))
         }));
         let unheeded = &self.brief.unheeded;
-        requests.extend((!unheeded.is_empty()).then(|| Request::Remark(format!("simplified: nothing was done about these words of the brief: {}. Vocals and effects are the producer's to add", listed(unheeded, 12)))));
+        requests.extend((!unheeded.is_empty()).then(|| {
+            Request::Remark(format!(
+                "simplified: nothing was done about these words of the brief: {}",
+                listed(unheeded, 12)
+            ))
+        }));
         requests
     }
 
@@ -242,9 +270,14 @@ impl ProjectOrder {
                 &mut dice(seed, &format!("{} {kind:?}", style.name)),
             )?;
             let label = |request: Request| match request {
-                Request::Remark(text) => {
-                    tells_chords.then(|| Request::Remark(format!("{}: {text}", scene.props.name())))
-                }
+                Request::Remark(text) => tells_chords.then(|| {
+                    Request::Remark(format!(
+                        "{}: {text}",
+                        Some(scene.props.name())
+                            .filter(|it| !it.is_empty())
+                            .map_or(draft.address(&scene.id), str::to_owned)
+                    ))
+                }),
                 other => Some(other),
             };
             requests.extend(around.told.into_iter().filter_map(label));
@@ -308,9 +341,10 @@ fn seated(set: &Set, chairs: Vec<(String, &'static Chair)>) -> Vec<Seated> {
 /// The positions of the scenes that the parts go in: those that the adopted tracks play in, or else
 /// empty ones, which get names.
 fn scenes(set: &Set, tracks: &[Id], style: &Style) -> (Vec<(usize, Kind)>, Vec<Request>) {
-    let plays_in = |scene: &Id| {
-        tracks.iter().filter_map(|id| set.track(id)).any(|track| track.slot(scene).is_some())
-    };
+    let playing = |scene: &Id| tracks.iter().filter_map(|id| set.track(id)?.slot(scene)).count();
+    // A scene with one part of many holds a sketch or a variant, and is no part of the song.
+    let most = set.scenes.iter().map(|scene| playing(&scene.id)).max().unwrap_or_default();
+    let plays_in = |scene: &Id| playing(scene) > usize::from(most > 2);
     let used: Vec<(usize, Kind)> = set
         .scenes
         .iter()

@@ -37,7 +37,9 @@ pub enum Profile {
 
 /// The moves that a request names or hints at, the most hinted first, each with those words.
 pub fn cued(request: &str) -> Vec<(&'static Named, Vec<String>)> {
-    let words = terms(request);
+    let mut words = terms(request);
+    let unwanted = unwanted(request);
+    words.retain(|word| !unwanted.contains(word));
     let cues = |each: &'static Named| {
         let (name, cues) = (terms(each.name), terms(each.cues));
         let found = match words.windows(name.len()).any(|it| it == name) {
@@ -50,6 +52,19 @@ pub fn cued(request: &str) -> Vec<(&'static Named, Vec<String>)> {
     found.sort_by_key(|(_, cues)| std::cmp::Reverse(cues.len()));
     found.iter_mut().for_each(|(_, cues)| cues.retain(|cue| words.contains(cue)));
     found
+}
+
+/// Qualities that there is too much of: the move that adds one is the last that is wanted.
+fn unwanted(request: &str) -> Vec<String> {
+    const COMPLAINTS: &str = "abrupt jarring flat anticlimactic repeated stale low end muddy mud boomy woolly flabby narrow bright harsh shrill brittle repetitive repetition boring monotonous fatigue samey masking buried crowded cluttered competing thin cold sterile dry sluggish dull";
+    let said = setwright_music::words(request);
+    let said: Vec<&str> =
+        said.iter().map(String::as_str).filter(|word| !["much", "many"].contains(word)).collect();
+    let excesses = said.windows(2).filter(|pair| ["too", "less", "fewer"].contains(&pair[0]));
+    excesses
+        .flat_map(|pair| terms(pair[1]))
+        .filter(|word| !terms(COMPLAINTS).contains(word))
+        .collect()
 }
 
 /// The words in it that ask for ideas.

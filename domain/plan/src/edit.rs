@@ -180,7 +180,8 @@ impl Plan {
         self.edits.iter().filter_map(line).collect()
     }
 
-    /// The first of these objects that it changes, itself, within, or by way of a group above it.
+    /// The first of these objects that it changes, itself, within, by way of a group above it, or
+    /// by a solo or a mute.
     pub fn first_touched<'a>(&self, set: &Set, objects: &'a [Id]) -> Option<&'a Id> {
         let touched: Vec<Id> = self
             .edits
@@ -200,7 +201,19 @@ impl Plan {
                 || is_above
                 || set.device(object).is_some_and(|it| it.with_contents().any(|it| it.id == *id))
         };
-        objects.iter().find(|object| touched.iter().any(|id| reaches(id, object)))
+        let silences = |object: &Id| {
+            let is_its = |track: &Id| set.track_of(object).is_some_and(|it| it.id == *track);
+            self.edits.iter().any(|edit| match edit {
+                Edit::Set { object: Object { kind: ObjectKind::Track, id }, field, .. } => {
+                    *field == property::SOLO.into()
+                        || (*field == property::MUTE.into() && is_its(id))
+                }
+                _ => false,
+            })
+        };
+        objects
+            .iter()
+            .find(|object| silences(object) || touched.iter().any(|id| reaches(id, object)))
     }
 
     pub fn acts(&self) -> impl Iterator<Item = &Act> {

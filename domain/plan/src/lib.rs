@@ -31,8 +31,8 @@ pub use act::{Act, Argument, Call};
 pub use claims::{Claim, Claims};
 pub use compare::{compare, shows_alike};
 pub use compile::{
-    Automatable, AutomationReading, COMPOUNDS, Context, RECIPE_NAMES, SELECTED_NOTES, automatable,
-    compile, compile_unnumbered, pads, read_automation,
+    Automatable, AutomationReading, COMPOUNDS, Context, Knob, RECIPE_NAMES, SELECTED_NOTES,
+    automatable, compile, compile_unnumbered, knob, pads, read_automation,
 };
 pub use difference::{Aspect, Difference, differences};
 pub use edit::{Edit, Origin, Plan, lane_probe, scratch_id, stair};

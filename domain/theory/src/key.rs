@@ -148,5 +148,11 @@ pub fn spelled(class: u8, key: Option<Scale>) -> &'static str {
         Some(0) | None => [1, 6].contains(&(class % 12)),
         Some(_) => false,
     };
-    if has_sharps { pitch_class_name(class) } else { FLATS[usize::from(class % 12)] }
+    let is_flat_second =
+        key.is_some_and(|key| key.intervals.contains(&1) && (key.root + 1) % 12 == class % 12);
+    if has_sharps && !is_flat_second {
+        pitch_class_name(class)
+    } else {
+        FLATS[usize::from(class % 12)]
+    }
 }

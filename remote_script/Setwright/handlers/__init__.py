@@ -9,6 +9,7 @@ from __future__ import annotations
 from . import (
     accessors,
     batches,
+    beliefs,
     browser,
     clips,
     envelopes,
@@ -17,10 +18,14 @@ from . import (
     inspecting,
     labels,
     lanes,
+    ledger,
     members,
     notes,
     parameters,
+    probing,
+    queries,
     reading,
+    surfaces,
 )
 
 TYPE_CHECKING = False
@@ -32,7 +37,8 @@ if TYPE_CHECKING:
 PROTOCOL = 1
 MODULES = (
     *(members, notes, labels, accessors, browser, clips, envelopes, lanes, parameters),
-    *(fields, glides, inspecting, reading, batches),
+    *(fields, glides, inspecting, reading, batches, queries, ledger, surfaces),
+    *(beliefs, probing),
 )
 OPERATIONS = {
     "read": reading.read,
@@ -41,6 +47,10 @@ OPERATIONS = {
     "inspect": inspecting.inspect,
     "batch": batches.run_batch,
     "result": batches.result,
+    "surface": surfaces.serve,
+    "ledger": ledger.hand_over,
+    "material": probing.survey,
+    "belief": probing.probe,
 }
 
 

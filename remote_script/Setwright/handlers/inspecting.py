@@ -25,7 +25,7 @@ def inspect(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
         holder = thing
         for position, part in enumerate(path, 1):
             holder, thing = thing, members.follow(run, thing, [part])
-            if position < len(path) and _has_address(thing):
+            if position < len(path) and has_address(thing):
                 reply.update(owner=run.handles.id_of(thing), rest=path[position:])
         if "args" in request:
             arguments = [members.argument(run, each) for each in request["args"]]
@@ -51,7 +51,7 @@ def describe(run: Run, value: Any) -> Any:
         shown = [describe(run, each) for each in list(value)[:MOST_ITEMS]]
         return shown + [f"and {len(value) - MOST_ITEMS} more"] * (len(value) > MOST_ITEMS)
     described = {"class": type(value).__name__}
-    if _has_address(value):
+    if has_address(value):
         described["id"] = "@" + run.handles.id_of(value)
     # A plain record, such as a note or a warp marker, is shown whole.
     names = ["name"] if hasattr(value, "_live_ptr") else _names(value)
@@ -62,7 +62,7 @@ def describe(run: Run, value: Any) -> Any:
     return described
 
 
-def _has_address(thing: Any) -> bool:
+def has_address(thing: Any) -> bool:
     return type(thing).__name__ in OBJECTS or hasattr(thing, "class_name")
 
 

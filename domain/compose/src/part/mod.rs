@@ -89,9 +89,21 @@ impl PartOrder {
             .map(|(_, length)| (length.0 / meter.bar().0).ceil() as usize)
             .or(written.as_ref().filter(|_| generator.is_none()).map(Vec::len));
         let own_bars = own_bars.filter(|_| self.pick.is_none() || seat.clip.is_none());
-        let bars =
-            self.bars.or(own_bars).unwrap_or_else(|| seat.usual_bars(set)).clamp(1, MOST_BARS);
-        let passage = seat.passage(Beats(meter.bar().0 * bars as f64));
+        let usual_bars = seat.usual_bars(set);
+        let own = seat.passage(Beats(meter.bar().0 * usual_bars as f64));
+        // New chords in an empty scene start a new section; any other part there is one to try out.
+        let borrowed = (role != Role::Chords && written.is_none() && motif.is_none())
+            .then(|| around.scene_to_fit(&own))
+            .flatten();
+        let usual_bars = borrowed
+            .as_ref()
+            .map_or(usual_bars, |it| (it.length().0 / meter.bar().0).ceil() as usize);
+        let bars = self.bars.or(own_bars).unwrap_or(usual_bars).clamp(1, MOST_BARS);
+        let length = Beats(meter.bar().0 * bars as f64);
+        let passage = match borrowed {
+            Some(Passage::Scene(scene, _)) => Passage::Scene(scene, length),
+            _ => seat.passage(length),
+        };
         let register = match (&self.register, varied) {
             (Some(text), _) => parse_register(text, role)?,
             (None, Some((notes, _))) => around_notes(notes),

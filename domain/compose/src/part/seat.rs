@@ -23,10 +23,33 @@ enum At {
     Time(Beats, Option<Beats>),
 }
 
+/// `Bass/Drop 1` as a range of bars, if a locator has that name, with or without its number.
+fn section(set: &Set, address: &str) -> Option<String> {
+    let (track, name) = address.rsplit_once('/')?;
+    let is_it = |own: &str| {
+        [own, own.trim_end_matches(|it: char| it.is_ascii_digit())]
+            .iter()
+            .any(|it| setwright_set::same_name(it.trim(), name))
+    };
+    let start = set.locators.iter().find(|locator| is_it(locator.props.name()))?.time;
+    let end = set
+        .locators
+        .iter()
+        .map(|it| it.time)
+        .find(|time| start.before(*time))
+        .unwrap_or(set.arrangement_end());
+    start
+        .before(end)
+        .then(|| format!("{track}/{}", set.meter_map().format_range(Span::new(start, end))))
+}
+
 impl<'a> Seat<'a> {
     /// With `means_clip`, a bar inside a clip stands for that clip.
     pub fn find(set: &'a Set, address: &str, means_clip: bool) -> Result<Seat<'a>, Blocked> {
-        let target = set.resolve(address)?;
+        let target = match (set.resolve(address), section(set, address)) {
+            (Err(Blocked::Refused(_)), Some(bars)) => set.resolve(&bars)?,
+            (found, _) => found?,
+        };
         let clip = set.clip_at(&target)?;
         let (track, at) = match (&target, clip.map(|clip| &clip.place)) {
             (Target::Slot { track, scene }, _) => {

@@ -128,6 +128,31 @@ impl<'a> Surroundings<'a> {
         }
     }
 
+    /// If nobody else plays in this scene, the one in which the most do.
+    pub fn scene_to_fit(&mut self, own: &Passage) -> Option<Passage> {
+        let playing = |passage: &Passage| {
+            let notes = self.others.iter().map(|player| passage.notes(player.track).len());
+            notes
+                .filter(|count| *count > 0)
+                .fold((0, 0), |(parts, all), count| (parts + 1, all + count))
+        };
+        (matches!(own, Passage::Scene(..)) && playing(own).0 == 0).then_some(())?;
+        let scenes = self
+            .set
+            .scenes
+            .iter()
+            .rev()
+            .filter_map(|it| Some((&it.id, Passage::of_scene(self.set, &it.id)?)));
+        let (scene, fullest) =
+            scenes.filter(|it| playing(&it.1).0 > 0).max_by_key(|it| playing(&it.1))?;
+        let remark = format!(
+            "nothing else plays there, so it is fitted to {}, the fullest",
+            self.set.address(scene)
+        );
+        self.told.push(Request::Remark(remark));
+        Some(fullest)
+    }
+
     /// Leaves out the parts that were not in an earlier state of the set.
     pub fn as_of(&mut self, earlier: &Set) {
         self.others.retain(|player| {

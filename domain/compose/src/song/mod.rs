@@ -165,6 +165,15 @@ impl SongOrder {
                 listed(&placed, 8)
             )
         }));
+        let form = setwright_music::Span::new(meters.bar_start(first_bar), meters.bar_start(bar));
+        let is_under = |track: &&setwright_set::Track| {
+            track.timeline().filter_map(|clip| clip.span()).any(|span| span.overlaps(form))
+        };
+        let under: Vec<String> =
+            band.members().filter(is_under).map(|track| set.address(&track.id)).collect();
+        lines.extend((!under.is_empty()).then(|| {
+            format!("so it will not sound as listed: {} also play where they do now. For this form alone, revert the earlier one, or give `at` a later bar", listed(&under, 8))
+        }));
         lines.extend(band.remarks.iter().cloned().chain(laid.remarks));
         requests.splice(0..0, lines.into_iter().map(Request::Remark));
         requests.extend(laid.requests);

@@ -26,9 +26,10 @@ pub fn check(score: &Score, report: &mut Report) {
     let Some((bars, period)) =
         runs.max_by_key(|(bars, period)| (bars.len(), std::cmp::Reverse(*period)))
     else {
-        return report
-            .readings
-            .push("repetition: no bar repeats one of the eight before it".to_owned());
+        return report.readings.push(
+            "repetition: no bar repeats one of the eight before it in every part at once"
+                .to_owned(),
+        );
     };
     let basis = if score.lufs(bars.clone()).is_some() {
         "as heard"

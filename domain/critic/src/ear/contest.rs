@@ -100,9 +100,11 @@ pub fn rank(branches: &[(&str, Option<&Verdict>)]) -> Ranking {
     let Some((_, _, goal)) =
         judged.first().filter(|(.., goal)| judged.iter().all(|it| it.2.measure == goal.measure))
     else {
-        let reason =
-            "the branches have no goal in common, so none is ranked: choose by ear with switch"
-                .to_owned();
+        let reason = match judged.is_empty() {
+            true => "no branch has been measured against a goal, so none is ranked: run it with a `goal`, or choose by ear with switch",
+            false => "the branches have no goal in common, so none is ranked: choose by ear with switch",
+        }
+        .to_owned();
         return Ranking { reason, ..Ranking::default() };
     };
     let gain = |reading: &Reading| {

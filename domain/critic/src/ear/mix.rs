@@ -17,6 +17,8 @@ const BULGES: [(Kind, &[Thirds], f64, f64); 4] = [
     (Kind::LowEnd, &[LOWS], 7.0, 0.0),
 ];
 /// A part's loudness over the other tracks', corrected to a mix of four: the limits, and the usual.
+/// Under this a track is taken not to be playing.
+const SILENT_DB: f64 = -80.0;
 const BURIED_DB: f64 = -15.0;
 const DOMINANT_DB: f64 = 5.0;
 const USUAL_PART_DB: f64 = -6.0;
@@ -84,6 +86,22 @@ fn describe(exam: &mut Exam) {
         ),
     ];
     exam.found.readings.extend(lines.into_iter().take(if parts.len() > 1 { 3 } else { 2 }));
+    let is_left_out = |it: &&Source| {
+        !exam.latitude.returns.contains(&it.id)
+            && exam.cast.players.iter().all(|own| own.id != it.id)
+    };
+    let faint: Vec<String> = (exam.hearing.sources.iter().filter(is_left_out))
+        .filter_map(|it| {
+            Some((
+                it,
+                Measure::Prominence.of(&it.id).read(exam.hearing).filter(|db| *db > SILENT_DB)?,
+            ))
+        })
+        .map(|(it, db)| format!("{} {db:.0}", exam.name(it)))
+        .collect();
+    exam.found.readings.extend((!faint.is_empty()).then(|| {
+        format!("inaudible, and not judged, in dB over the others: {}", crate::listed(&faint, 24))
+    }));
 }
 
 fn headroom(exam: &mut Exam) {

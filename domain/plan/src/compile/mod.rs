@@ -10,6 +10,7 @@ mod create;
 mod delete;
 mod devices;
 mod gear;
+mod knob;
 mod load;
 mod menus;
 mod notes;
@@ -22,6 +23,7 @@ mod values;
 use setwright_set::{Blocked, Found, Id, Need, Object, Refusal, Search, Set, Track, Version};
 
 pub use automation::{Automatable, AutomationReading, RECIPE_NAMES, automatable, read_automation};
+pub use knob::{Knob, knob};
 pub use notes::pads;
 pub use reshape::SELECTED_NOTES;
 pub use values::COMPOUNDS;

@@ -113,7 +113,10 @@ impl Planner<'_> {
         self.set_field(object, property.into(), property.unit, amount)
     }
 
-    fn settable(&self, object: &Object) -> impl Iterator<Item = &'static Property> + use<> {
+    pub(super) fn settable(
+        &self,
+        object: &Object,
+    ) -> impl Iterator<Item = &'static Property> + use<> {
         let class =
             self.draft.device(&object.id).map(|device| device.class.clone()).unwrap_or_default();
         Property::writable(self.draft.owner(object)).filter(move |property| property.is_on(&class))
@@ -330,7 +333,7 @@ impl Planner<'_> {
         }
     }
 
-    fn no_such_name(&self, object: &Object, name: &str) -> Refusal {
+    pub(super) fn no_such_name(&self, object: &Object, name: &str) -> Refusal {
         let owner = self.draft.owner(object);
         let address = self.draft.address(&object.id);
         if owner != Owner::Track

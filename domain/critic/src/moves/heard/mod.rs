@@ -163,6 +163,22 @@ impl Amount {
         }
     }
 
+    /// A minus may repeat a move's own direction. Only transients can be shaped either way.
+    pub fn check_sign(self, name: &str, aim: &Aim) -> Result<(), Refusal> {
+        let lowers =
+            matches!(self, Amount::Decibels(_)) && aim.goals.iter().all(|goal| goal.by < 0.0);
+        if self.is_negative()
+            && !lowers
+            && Named::find(name).is_none_or(|it| it.name != "shape_transients")
+        {
+            return Err(Refusal::invalid(format!(
+                "{name} cannot go the other way, so `amount` cannot be negative"
+            ))
+            .then("Leave the minus out, or choose the opposite move."));
+        }
+        Ok(())
+    }
+
     fn is_negative(self) -> bool {
         matches!(self, Amount::Times(number) | Amount::Decibels(number) if number < 0.0)
     }
