@@ -192,6 +192,7 @@ enum JournalCommand {
 }
 
 /// How a command ends: with something to print, or having spoken for itself.
+#[expect(clippy::large_enum_variant, reason = "there is one for each process")]
 enum Ending {
     Answer(Answer),
     Exit(i32),

@@ -164,3 +164,11 @@ def write_wav(path, seconds=0.2, hertz=220):
 
 def change(target, name, value=None, **more):
     return dict(target=target, name=name, value=value, **more)
+
+
+def lacking(what):
+    """Skips the test, except in CI, which installs everything."""
+    import pytest  # The benchmarks use this module without it.
+
+    give_up = pytest.fail if os.environ.get("SETWRIGHT_REQUIRE_ALL") == "1" else pytest.skip
+    give_up(f"needs {what}")

@@ -24,9 +24,12 @@ from live_wire import announcement_file, connect, receive, send
 BROWSER = "Browser.Browser"
 OLDEST, TAKE_LANES = (11, 1, 0), (12, 2, 7)
 TRACK, CLIP, DEVICE = "Track.Track", "Clip.Clip", "Device.Device"
+PARAMETER = "DeviceParameter.DeviceParameter"
+# The beliefs also name members that must not exist; `selftest` runs them all.
 SCRIPT = [
     ast.parse(path.read_text(encoding="utf-8"))
     for path in (ROOT / "remote_script" / "Setwright").rglob("*.py")
+    if path.name != "beliefs.py"
 ]
 BRIDGE = {
     path.stem: re.sub(r"(?m)^\s*//.*", "", path.read_text(encoding="utf-8")).split("#[cfg(test)]")[
@@ -64,7 +67,12 @@ RECEIVERS = {
     "clip": [CLIP],
     "note": ["Clip.MidiNote"],
     "canonical_parent": [DEVICE, "ClipSlot.ClipSlot"],
-    "holder": [TRACK, "Chain.Chain"],
+    "holder": [TRACK, "Chain.Chain", PARAMETER],
+    "track": [TRACK],
+    "master_track": [TRACK],
+    "selected_track": [TRACK],
+    "slot": ["ClipSlot.ClipSlot"],
+    "view": ["Song.Song.View"],
     "mixer": ["MixerDevice.MixerDevice", "ChainMixerDevice.ChainMixerDevice"],
     "device": [DEVICE],
     "envelope": ["Envelope.Envelope"],
@@ -83,7 +91,7 @@ PYTHON += [collections, collections.deque, collections.OrderedDict, hashlib.sha2
 PYTHON += [re.match("", ""), re.compile(""), str, bytes, list, set, StopIteration]
 PYTHON += [importlib.machinery.ModuleSpec("", None), importlib.machinery.SourceFileLoader]
 # A script's host object is not part of the `Live` package.
-NOT_SURVEYED = {"log_message"}
+NOT_SURVEYED = {"log_message", "show_message"}
 
 
 def invented_in_script(survey, trees):
@@ -110,6 +118,10 @@ def invented_in_script(survey, trees):
         # On its own, `browser` is the script's module.
         if receiver.endswith(".browser"):
             return exists(survey, [BROWSER], [name])
+        if receiver == "beliefs" or (receiver == "entry" and name in dir(dict)):
+            return True
+        if receiver.endswith(".get_current_beats_song_time()"):
+            return exists(survey, ["Song.BeatTime"], [name])
         if receiver == "value" and name not in {*known, "_live_ptr"}:
             return exists(survey, RECEIVERS["entry"], [name])
         if last in RECEIVERS or receiver.startswith("present["):
@@ -235,7 +247,7 @@ def invented_in_bridge(survey, source):
     ours = set(
         re.findall(r'(?:field|\.shape|\.when|\.with|\.starts_with|\.contains)\(\s*"(\w+)"', source)
     )
-    ours |= {"what", "probe"}
+    ours |= {"what", "probe", "entries", "has_more", "snake_case"}
     on_song = re.findall(r'(?:Member::song|by_position)\(\s*"([^"]+)"', source)
     words = set(re.findall(r'"([a-z_]+(?:\.\w+)*)"', source)) - WIRE_WORDS - ours
 
@@ -383,6 +395,8 @@ def test_a_step_that_live_11_cannot_take_is_noticed(survey, step):
 
 def test_the_script_knows_every_operation_and_step_that_the_engine_can_send(studio, live):
     source = "".join(BRIDGE.values())
+    for_surfaces = "".join(path.read_text() for path in (ROOT / "src" / "osc").glob("*.rs"))
+    surface_steps = set(re.findall(r'\.step\("(\w+)"', for_surfaces))
     operations = set(re.findall(r'"op": "(\w+)"', source))
     steps = set(re.findall(r'(?:\.step\(|"do": )"(\w+)"', source))
     assert {"hello", "read", "batch"} < operations and {"set", "call", "check"} < steps
@@ -404,5 +418,8 @@ def test_the_script_knows_every_operation_and_step_that_the_engine_can_send(stud
             )
 
         assert is_known(op="hello")
+        for name in [*surface_steps, "invented"]:
+            known = is_known(op="surface", steps=[{"do": name}], watch=[])
+            assert known == (name != "invented"), name
         assert [name for name in [*operations, "invented"] if not is_known(op=name)] == ["invented"]
         assert [name for name in [*steps, "invented"] if not is_known_step(name)] == ["invented"]

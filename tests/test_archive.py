@@ -309,7 +309,8 @@ def test_the_usual_vocal_chain_arrives_in_three_calls(studio, vocals, tmp_path):
     assert "most typical of 4 projects" in done["remarks"][0] and "different versions" in str(
         done["remarks"]
     )
-    assert [line["after"] for line in done["edits"]][0] == "Utility"
+    assert [line["after"] for line in done["edits"]][0] == "EQ Eight"
+    assert "not carried over: Utility" in str(done["remarks"])
     plain = project(tmp_path, "Plain", "l12-preview")
     assert (
         str(vocals)

@@ -9,7 +9,7 @@ import signal
 import subprocess
 
 import pytest
-from harness import BINARY, Studio, write_wav
+from harness import BINARY, Studio, lacking, write_wav
 from live_wire import MockScript, announce, announcement_file
 
 TEMPO = [{"target": "song", "name": "tempo", "value": "99"}]
@@ -164,7 +164,7 @@ def test_the_engine_starts_and_writes_with_an_empty_path(studio, live):
 
 def test_nothing_is_sent_beyond_this_computer(studio, live, tmp_path):
     if not shutil.which("strace"):
-        pytest.skip("needs strace")
+        lacking("strace")
     live("song.tempo = 480")
     log, sound = tmp_path / "calls", write_wav(tmp_path / "Samples" / "kick.wav")
     calls = [
@@ -172,7 +172,7 @@ def test_nothing_is_sent_beyond_this_computer(studio, live, tmp_path):
         ("compose_part", {"target": "track 1/scene 1", "role": "bass", "bars": 1, "apply": True}),
         ("listen", {"range": "scene 1"}),
         ("critique_set", {}),
-        ("measure_audio", {"source": sound}),
+        ("measure_audio", {"file": sound}),
         ("manage_engine", {"action": "scan", "folder": str(tmp_path / "Samples")}),
         ("remember", {"text": "never octave jumps"}),
     ]

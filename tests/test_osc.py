@@ -7,7 +7,7 @@ import sys
 import time
 
 import pytest
-from harness import ROOT, change, differences, refusal
+from harness import ROOT, change, differences, lacking, refusal
 from surfaces import Front, Surface, bundle, packet
 
 SETUP = """
@@ -265,7 +265,7 @@ def test_a_port_in_use_is_named_and_the_setting_serves_without_the_command(studi
 
 def test_liblo_drives_the_set(newest, front):
     if not shutil.which("oscsend"):
-        pytest.skip("needs liblo's oscsend")
+        lacking("liblo's oscsend")
     for message in (["/live/song/set/tempo", "d", "97.5"], ["/live/track/set/solo", "hT", "1"]):
         subprocess.run(["oscsend", "127.0.0.1", str(front.port), *message], check=True)
     newest.wait_for("song.tempo == 97.5 and song.tracks[1].solo")

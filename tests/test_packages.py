@@ -7,8 +7,7 @@ import subprocess
 import sys
 import zipfile
 
-import pytest
-from harness import BINARY, ROOT
+from harness import BINARY, ROOT, lacking
 
 MCPB = ROOT / "tests/mcpb/node_modules/.bin/mcpb"
 GREETING = {"protocolVersion": "2025-06-18", "capabilities": {}}
@@ -17,7 +16,7 @@ GREETING["clientInfo"] = {"name": "test", "version": "1"}
 
 def test_the_bundle_is_valid_and_installs_the_script_without_its_execute_bit(machine, tmp_path):
     if not MCPB.exists():
-        pytest.skip("needs Node.js")
+        lacking("Node.js")
     script, program = machine.add_live(), tmp_path / "program"
     program.write_text(f'#!/bin/sh\nexec "{BINARY}" "$@"\n')
     options = ["--macos", program, "--windows", program, "--repository", "a/b", "--out", tmp_path]
@@ -45,5 +44,5 @@ def test_the_bundle_is_valid_and_installs_the_script_without_its_execute_bit(mac
 
 def test_the_release_workflow_passes_actionlint():
     if not shutil.which("actionlint"):
-        pytest.skip("needs actionlint")
+        lacking("actionlint")
     subprocess.run(["actionlint", ROOT / ".github/workflows/release.yml"], check=True)

@@ -16,6 +16,7 @@ fn plan(tool: &str) -> Prepared {
         plan: Plan::default(),
         reverting: None,
         file: None,
+        trial: None,
     }
 }
 

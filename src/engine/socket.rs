@@ -17,6 +17,7 @@ const MAX_FRAME_BYTES: usize = 256 << 20;
 
 /// `Ready` and `Stop` must keep their form in every release: they are how two versions part.
 #[derive(Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "each is sent as soon as it is made")]
 pub enum FromEngine {
     Ready { build: String },
     Progress(String),

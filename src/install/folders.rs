@@ -202,7 +202,7 @@ impl Release {
             None => (text, None),
         };
         let numbers: Vec<u16> =
-            numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+            numbers.split('.').map(|number| number.parse::<u16>().ok()).collect::<Option<_>>()?;
         let number = |index: usize| numbers.get(index).copied().unwrap_or(0);
         Some(Release {
             version: Version(number(0), number(1), number(2)),

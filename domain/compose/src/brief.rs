@@ -221,7 +221,7 @@ impl Brief {
                 (Some(seconds), "second" | "sec") => self.minutes = Some(seconds / 60.0),
                 (Some(bars), "bar") => self.bars = Some(bars as usize),
                 (Some(count @ 2.0..=8.0), _) if chair(next).is_some() => {
-                    self.seat(next.to_owned(), count as usize)
+                    rest.extend(vec![next.to_owned(); count as usize])
                 }
                 _ => {
                     index -= 1;
@@ -274,15 +274,15 @@ impl Brief {
                     rest.find(|word| !["a", "any", "the"].contains(&word.as_str()))
                         .and_then(|word| Some(chair(&word)?.name)),
                 ),
-                false => self.seat(word, 1),
+                false => self.seat(word),
             }
         }
         Ok(())
     }
 
-    fn seat(&mut self, word: String, count: usize) {
+    fn seat(&mut self, word: String) {
         match chair(&word) {
-            Some(chair) => self.roles.extend(vec![chair.name; count]),
+            Some(chair) => self.roles.push(chair.name),
             None => self
                 .unheeded
                 .extend(Some(word).filter(|word| !FILLERS.split(' ').any(|filler| filler == word))),

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from ..run import Run
 
+NOTE_COLUMNS = ("pitch", "start_time", "duration", "velocity", "mute")
+
 
 def ask(run: Run, query: dict[str, Any]) -> Any:
     return _along(run, run.handles.get(query.get("on", "song")), query["path"], query, False)
@@ -70,11 +72,15 @@ def _shown(run: Run, holder: Any, value: Any, query: dict[str, Any]) -> Any:
     if kind == "answer":
         return members.plain(run, value())
     if kind == "notes":
-        found = value.get_notes_extended(*query["args"])
-        return sorted([n.pitch, n.start_time, n.duration, n.velocity, n.mute] for n in found)
+        return _notes(value, query["args"])
     if kind == "position":
         for index, each in enumerate(members.follow(run, run.song, query["among"])):
             if each == value:
                 return index
         raise LookupError(f"it is not among the {query['among'][-1]}")
     return members.plain(run, value)
+
+
+def _notes(clip: Any, window: list[float]) -> list[list[Any]]:
+    found = clip.get_notes_extended(*window)
+    return sorted([getattr(note, column) for column in NOTE_COLUMNS] for note in found)

@@ -83,9 +83,9 @@ def _do(run: Run, step: dict[str, Any]) -> Generator[bool, None, Any]:
         arguments = [members.argument(run, each) for each in step.get("args", ())]
         members.follow(run, holder, path[-1:])(*arguments)
     elif kind == "notes":
-        names = ("pitch", "start_time", "duration", "velocity", "mute")
+        clip, names = queries.reach(run, start, path), queries.NOTE_COLUMNS
         new = (Live.Clip.MidiNoteSpecification(**dict(zip(names, row))) for row in step["args"])
-        queries.reach(run, start, path).add_new_notes(tuple(new))
+        clip.add_new_notes(tuple(new))
     elif kind == "filter":
         _filter(members.follow(run, start, path), step)
     elif kind == "say":

@@ -242,7 +242,7 @@ fn a_side_chain_counts_only_while_it_is_on() {
         let compressor = set.devices().next().unwrap().1;
         assert_eq!(compressor.sidechain, expected);
         let switch = &compressor.parameters.seen()[0];
-        assert_eq!((switch.name.as_str(), switch.value), ("SideChain/OnOff", f64::from(on)));
+        assert_eq!((switch.name.as_str(), switch.value), ("S/C On", f64::from(on)));
     }
 }
 

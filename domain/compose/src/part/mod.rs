@@ -169,7 +169,7 @@ impl PartOrder {
         };
         if self.no_octave_jumps && matches!(role, Role::Bass | Role::Melody) && generator.is_none()
         {
-            parts.iter_mut().for_each(|notes| without_octave_jumps(notes));
+            parts.iter_mut().for_each(without_octave_jumps);
         }
         let mut described = self.describe(&parts, role, &setting);
         if let Some(pick) = self.pick {

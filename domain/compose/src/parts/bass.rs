@@ -16,7 +16,7 @@ pub fn line(setting: &Setting, dice: &mut Dice) -> Vec<Note> {
     (cell / 2..cell * 3 / 4).for_each(|index| draws[index] = draws[index - cell / 2]);
     let has_kick = |step: &Step| {
         if kicks.is_empty() {
-            step.is_beat() && step.common % 8 == 0
+            step.is_beat() && step.common.is_multiple_of(8)
         } else {
             kicks.binary_search(&(step.index as i64)).is_ok()
         }

@@ -119,7 +119,8 @@ fn voicings(chord: &Chord, window: (u8, u8)) -> Vec<Vec<u8>> {
             .collect();
     }
     all.iter_mut().for_each(|voicing| voicing.sort_unstable());
-    let tests: [&dyn Fn(&Vec<u8>) -> bool; 2] =
+    type Test<'a> = &'a dyn Fn(&Vec<u8>) -> bool;
+    let tests: [Test; 2] =
         [&|voicing| chord.bass == chord.root || voicing[0] % 12 == chord.bass, &|voicing| {
             voicing[voicing.len() - 1] - voicing[0] <= WIDEST
         }];

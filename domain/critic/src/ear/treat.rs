@@ -171,10 +171,9 @@ impl Strip<'_> {
             !to.props.is(property::MUTE)
                 && to.all_devices().any(|it| REVERBS.contains(&it.class.as_str()) && !it.is_off())
         };
-        let rooms = self.set.returns().enumerate().filter(|(_, to)| is_room(to));
+        let mut rooms = self.set.returns().enumerate().filter(|(_, to)| is_room(to));
         let is_steady = |to: &Track| !setwright_plan::automates_send(self.track, &to.id);
-        let Some((index, room)) =
-            rooms.filter(|(_, to)| self.limit.is_none() && is_steady(to)).next()
+        let Some((index, room)) = rooms.find(|(_, to)| self.limit.is_none() && is_steady(to))
         else {
             let share = wet / (1.0 + wet);
             self.devices.push((
