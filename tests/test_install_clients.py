@@ -99,9 +99,10 @@ def test_a_moved_program_is_updated_through_a_link_and_the_users_additions_stay(
         (".cursor/mcp.json", '{\n  "a": 1\n  "b": 2\n}', 2),
         (".cursor/mcp.json", '{\n"mcpServers": []}', 2),
         (".cursor/mcp.json", "[" * 100_000, 1),
+        (".cursor/mcp.json", '{"mcpServers": {},\n"mcpServers": {}}', 2),
         (".codex/config.toml", "a = 1\n\nb = \n", 3),
     ],
-    ids=["comma", "list", "deep", "toml"],
+    ids=["comma", "list", "deep", "twice", "toml"],
 )
 def test_a_config_that_does_not_parse_is_named_and_left_while_others_go_on(
     machine, name, text, line
@@ -114,6 +115,16 @@ def test_a_config_that_does_not_parse_is_named_and_left_while_others_go_on(
     assert (file.read_text(), good["tools"]) == (text, 28)
     machine.cli("uninstall")
     assert (file.read_text(), tree(machine.user / ".lmstudio")) == (text, {})
+
+
+def test_comments_and_options_at_our_entry_stay(machine):
+    machine.add_live()
+    ours = '[mcp_servers.setwright]\n# pinned\ncommand = "old" # keep\nargs = ["mcp", "--json"]\n'
+    file = write(machine, ".codex/config.toml", "# [mcp_servers.old]\n" + ours)
+    machine.install()
+    assert ours.replace('"old"', f'"{BINARY}"') in file.read_text()
+    machine.cli("uninstall")
+    assert file.read_text() == "# [mcp_servers.old]\n"
 
 
 def test_claude_code_is_told_through_its_own_command(machine):

@@ -295,3 +295,29 @@ def test_pylive_scans_and_edits_the_set(studio, newest, tmp_path):
         done = subprocess.run(command, env=studio.env, capture_output=True, text=True, timeout=60)
         assert json.loads(done.stdout or "0") == [["Bass", 4, 4.0]] * 2 + [101], done.stderr
         assert len(history(studio)) == 3
+
+
+def test_a_change_holds_only_what_its_action_can_cause(shared, studio):
+    live = studio.start_live(shared / "files/sets/l11-electra.als")
+    names = "[track.name for track in song.tracks]"
+    before = live(names)
+    with Front(studio) as front:
+        pad = front.surface()
+        pad.raw(bundle(packet("/live/song/set/punch_in", 1), packet("/live/song/delete_track", 1)))
+        pad.drain()
+        assert "punch" not in str(history(studio)[0]["edits"]) and live(names) != before
+        pad.send("/setwright/revert")
+        assert pad.expect("/setwright/done")[0].startswith("reverted")
+    assert live(names) == before
+
+
+def test_a_switch_on_a_knob_is_presses_and_what_is_deleted_is_blanked(studio, newest, pad):
+    newest("song.tracks[0].clip_slots[0].clip.name = 'Riff'")
+    assert pad.ask("/track/0/clip/0/name") == ["Riff"]
+    for value in (1.0, 0.0):
+        pad.send("/track/2/send/0", value)
+    pad.send("/track/0/slot/0/fire", 127)
+    assert "/live/error" not in dict(pad.drain())
+    assert len(history(studio)) == 2
+    newest("song.tracks[0].clip_slots[0].delete_clip()")
+    assert pad.expect("/track/0/clip/0/name") == [""]

@@ -19,6 +19,7 @@ use crate::engine::{Call, Front};
 use crate::tools::{self, Answer, Status};
 
 const CHANGES_SEARCHED: usize = 200;
+const LOSSES_TOLD: usize = 8;
 /// How many of the ledger's pages are recorded in one go.
 const PAGES_AT_ONCE: usize = 16;
 
@@ -77,6 +78,9 @@ impl Errands {
             .or(answer.text.lines().next())
             .unwrap_or_default()
             .to_owned();
+        let losses = answer.json["outcome"]["side_effects"].as_array().into_iter().flatten();
+        let gist =
+            losses.filter_map(Json::as_str).take(LOSSES_TOLD).fold(gist, |all, it| all + "; " + it);
         if answer.status == Status::Done { Ok(gist) } else { Err(gist) }
     }
 

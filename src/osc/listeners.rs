@@ -104,6 +104,13 @@ impl Listeners {
         let values = match (form, plain) {
             (Form::Beat, _) => vec![new_beat(&last?, value)?],
             (Form::AsIs, _) if last.is_none() => flattened(value),
+            // What has been deleted is blanked.
+            (Form::Plain | Form::Scaled { .. }, _) if value.is_null() => match last? {
+                Json::Null => return None,
+                Json::String(_) => vec!["".into()],
+                _ if matches!(form, Form::Scaled { is_whole: true, .. }) => vec![0.into()],
+                _ => vec![0.0_f32.into()],
+            },
             _ if value.is_null()
                 || (last.as_ref() == Some(value) && (held.is_none() || *form == Form::AsIs)) =>
             {

@@ -31,6 +31,9 @@ pub fn orders(address: &str, mut arguments: Arguments, tracks: usize) -> Orders 
         _ => {
             let (thing, rest) = walk(address).ok_or(Fault::Unknown)?;
             let mut orders = match member(&thing, &rest) {
+                None if rest == ["fire"] && !arguments.is_release() => {
+                    actions::act(&thing, "fire", Arguments(&[]))?
+                }
                 None => actions::act(&thing, &rest.join("/"), arguments)?,
                 Some(member) if arguments.is_empty() || !member.is_writable => {
                     vec![Order::Listen {

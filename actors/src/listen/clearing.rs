@@ -180,7 +180,9 @@ impl Stage<'_> {
         let playhead = self.within_song(noted.playhead);
         let mut staging = Staging::keeping_selection(set);
         staging.write(&song, property::SESSION_OVERRIDE.member, &Value::Bool(false));
-        staging.write(&song, property::LOOP.member, &Value::Bool(noted.is_looping));
+        // A listen only ever switches the loop off, so one that is on now is the producer's.
+        let is_looping = noted.is_looping || set.props.is(property::LOOP);
+        staging.write(&song, property::LOOP.member, &Value::Bool(is_looping));
         for (owner, path, value) in noted.values.iter().filter(|it| set.object(&it.0).is_some()) {
             staging.write(owner, path, value);
         }

@@ -131,7 +131,7 @@ impl Brief {
                 }
                 "length" | "minutes" => brief.read(&with_unit("minutes"))?,
                 "bars" => brief.read(&with_unit("bars"))?,
-                "roles" => words(&text).into_iter().for_each(|word| brief.seat(word, 1)),
+                "roles" => words(&text).into_iter().for_each(|word| brief.seat(word)),
                 other => {
                     return Err(Refusal::not_found(
                         format!("a brief has no `{other}`"),

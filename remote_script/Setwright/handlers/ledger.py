@@ -27,7 +27,7 @@ ENTRIES_PER_REPLY = 256
 FOLLOWS_AUTOMATION = 1
 
 
-def write(run: Run, start: Any, path: list[Any], value: Any) -> None:
+def write(run: Run, start: Any, path: list[Any], value: Any, is_press: bool) -> None:
     """Sets a member, and notes it."""
     book, holder, name = run.ledger, members.follow(run, start, path[:-1]), path[-1]
     key, now, before = (holder._live_ptr, name), time.monotonic(), getattr(holder, name)
@@ -38,15 +38,17 @@ def write(run: Run, start: Any, path: list[Any], value: Any) -> None:
     setattr(holder, name, value)
     after = getattr(holder, name)
     is_awaited = members.same(after, before) and not members.same(value, before)
-    is_fader = isinstance(before, float) and not (name == "value" and holder.is_quantized)
-    is_riding = last is not None and now - last["time"] < RIDE_GAP_S
+    if name == "value":
+        is_press = is_press or holder.is_quantized or {before, after} == {holder.min, holder.max}
+    is_fader = isinstance(before, float) and not is_press
+    is_riding = last is not None and last["is_fader"] and now - last["time"] < RIDE_GAP_S
     if last is not None and is_fader and is_riding and members.same(last["after"], before):
         entry = last
     else:
         entry = dict(_place(run, start, path), before=members.plain(run, before), holder=holder)
         entry.update(was_automated=was_automated, serial=book.revision + 1)
     entry.update(after=members.plain(run, value if is_awaited else after), time=now)
-    entry["is_awaited"] = is_awaited
+    entry.update(is_awaited=is_awaited, is_fader=is_fader)
     book.latest[key] = entry
     _file(run, entry)
 

@@ -74,7 +74,7 @@ def _do(run: Run, step: dict[str, Any]) -> Generator[bool, None, Any]:
     if kind == "set":
         value = _fitted(run, holder, members.public(holder, path[-1]), step)
         if step.get("is_kept"):
-            ledger.write(run, start, path, value)
+            ledger.write(run, start, path, value, step.get("how") == "toggle")
         else:
             setattr(holder, path[-1], value)
     elif kind == "choose":

@@ -109,7 +109,20 @@ impl Config {
 
     fn parsed(&self) -> Result<Json, Refusal> {
         if self.shape != Shape::Codex {
-            return Ok(self.json()?.to_serde_value().unwrap_or_default());
+            let (root, servers) = (self.json()?, self.shape.keys().0);
+            let names = root.object_value().into_iter().flat_map(|it| it.properties());
+            if names
+                .filter_map(|it| it.name()?.decoded_value().ok())
+                .filter(|it| it == servers)
+                .count()
+                > 1
+            {
+                let last = self.text.rfind(servers).map(|at| at..at);
+                return Err(
+                    self.fault(last, &format!("`{servers}` is there twice, and only one counts"))
+                );
+            }
+            return Ok(root.to_serde_value().unwrap_or_default());
         }
         toml::from_str(&self.text).map_err(|error| self.fault(error.span(), error.message()))
     }
@@ -190,29 +203,46 @@ impl Config {
             }
             table.get_mut(key)?.as_table_like_mut()
         }
+        fn put(table: &mut dyn TableLike, key: &str, mut value: toml_edit::Value) {
+            match table.get_mut(key).and_then(Item::as_value_mut) {
+                Some(present) => {
+                    value.decor_mut().clone_from(present.decor());
+                    *present = value;
+                }
+                None => drop(table.insert(key, Item::Value(value))),
+            }
+        }
         let mut root: DocumentMut = self
             .text
             .parse()
             .map_err(|error: toml_edit::TomlError| self.fault(error.span(), error.message()))?;
         let (servers, environment) = self.shape.keys();
+        // Those above our table are the producer's, and outlast it.
+        let mut comments = String::new();
         let mut edit = || {
             let servers = inside(root.as_table_mut(), servers)?;
             let Some(Entry { command, args, home }) = entry else {
-                return servers.remove(NAME).map(drop);
+                let above = servers
+                    .remove(NAME)?
+                    .as_table()
+                    .and_then(|it| Some(it.decor().prefix()?.as_str()?.to_owned()));
+                comments = above.filter(|text| text.contains('#')).unwrap_or_default();
+                return Some(());
             };
             let ours = inside(servers, NAME)?;
-            ours.insert("command", toml_edit::value(command));
-            ours.insert("args", toml_edit::value(toml_edit::Array::from_iter(args)));
+            put(ours, "command", command.into());
+            put(ours, "args", toml_edit::Array::from_iter(args).into());
             match home {
-                Some(home) => inside(ours, environment)?.insert(VARIABLE, toml_edit::value(home)),
-                None => ours
-                    .get_mut(environment)
-                    .and_then(|it| it.as_table_like_mut()?.remove(VARIABLE)),
-            };
+                Some(home) => put(inside(ours, environment)?, VARIABLE, home.into()),
+                None => drop(
+                    ours.get_mut(environment)
+                        .and_then(|it| it.as_table_like_mut()?.remove(VARIABLE)),
+                ),
+            }
             Some(())
         };
         edit().ok_or_else(|| self.fault(None, "its servers are not a table"))?;
-        let text = root.to_string();
+        let text = root.to_string() + &comments;
         Ok(if self.text.contains("\r\n") {
             text.replace("\r\n", "\n").replace('\n', "\r\n")
         } else {

@@ -33,6 +33,10 @@ pub fn install(check: bool) -> io::Result<Vec<Outcome>> {
     let each = |place: Place| {
         Outcome::of(&place, |outcome| {
             let config = Config::read(&place)?;
+            // Options that the producer put after `mcp` stay.
+            let theirs =
+                config.entry.as_ref().map(|it| &it.args).filter(|it| it.starts_with(&wanted.args));
+            let wanted = Entry { args: theirs.unwrap_or(&wanted.args).clone(), ..wanted.clone() };
             outcome.action = Some(match &config.entry {
                 None => Action::Installed,
                 Some(entry) if *entry == wanted => Action::Unchanged,
