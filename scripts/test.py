@@ -2,6 +2,7 @@
 
 Tests on real sets and on the survey of Live's API look in `$SETWRIGHT_SHARED`, or in `shared`
 beside the repository. Without that folder they are reported as skipped.
+`SETWRIGHT_THOROUGH=1` adds Live 12.1, the largest sets and more starting points to the slow tests.
 """
 
 from __future__ import annotations

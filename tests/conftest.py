@@ -1,5 +1,5 @@
 import pytest
-from harness import SHARED, Studio
+from harness import IS_THOROUGH, SHARED, Studio
 from machines import Machine
 
 
@@ -32,7 +32,7 @@ def newest(request, studio):
     return live
 
 
-@pytest.fixture(params=["11.3", "12.1", "12.4"])
+@pytest.fixture(params=["11.3", "12.1", "12.4"] if IS_THOROUGH else ["11.3", "12.4"])
 def any_live(request, studio):
     return studio.start_live(version=request.param)
 

@@ -13,6 +13,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("SETWRIGHT_SHARED", ROOT.parent / "shared"))
+# Repeats the slowest tests on more versions, sets and starting points than CI has time for.
+IS_THOROUGH = os.environ.get("SETWRIGHT_THOROUGH") == "1"
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 BINARY = os.environ.get("SETWRIGHT_BINARY", str(TARGET / "debug" / "setwright"))
 # From its sources, with their bytecode kept aside, the stand-in starts in a third of the time.

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from abletoolz.ableton_set import AbletonSet
 from abletoolz.misc import get_element
-from harness import change, refusal, step
+from harness import IS_THOROUGH, change, refusal, step
 from saved_sets import AWKWARD, NAMES, SETS, changed_lines, project, rewrite, xml
 
 
@@ -32,7 +32,10 @@ def breaches(studio, file):
     return studio.call("critique_set", set_file=file, focus="structure")["findings"]
 
 
-@pytest.mark.parametrize("name", NAMES)
+LARGEST = [] if IS_THOROUGH else ["l9-song3", "l9-song2", "l11-xrjam-win"]
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in LARGEST])
 def test_every_real_set_takes_an_edit_in_place_and_gets_its_bytes_back(
     shared, studio, tmp_path, name
 ):

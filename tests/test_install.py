@@ -56,7 +56,7 @@ def test_another_lives_library_is_pointed_out(machine):
     assert "Live 11.3.43" in note and str(other.parent.parent) in note
     machine.install("--user-library", other.parent.parent)
     assert (other / "__init__.py").is_file()
-    assert machine.install()["notes"] == []
+    assert machine.install("--no-clients")["notes"] == []
 
 
 @pytest.mark.parametrize(

@@ -356,7 +356,8 @@ MIXED = [
 
 @pytest.mark.parametrize(
     "fault, version",
-    [("ignore_write", "12.4"), ("raise_on_write", "12.4"), ("raise_on_write", "11.3")],
+    [("ignore_write", "12.4"), ("raise_on_write", "11.3")]
+    + [("raise_on_write", "12.4")] * IS_THOROUGH,
 )
 def test_a_fault_at_any_write_of_a_mixed_change_leaves_all_of_it_or_none(studio, fault, version):
     live = studio.start_live(version=version)

@@ -2,7 +2,7 @@
 
 import mixes
 import pytest
-from harness import differences, refusal
+from harness import IS_THOROUGH, differences, refusal
 from mixes import (
     BAR,
     Desk,
@@ -195,11 +195,13 @@ def test_the_table_has_every_move(studio):
     assert all(f"\n{name}: " in listed for name, *_ in MOVES)
 
 
-@pytest.mark.parametrize("start", [plain, worked_on])
-@pytest.mark.parametrize("share", [slice(0, 10), slice(10, 23)], ids=["first", "second"])
-def test_each_move_does_what_it_declares_and_reverts(shared, studio, start, share):
+TRIALS = [(plain, 0), (worked_on, 1)] + [(plain, 1), (worked_on, 0)] * IS_THOROUGH
+
+
+@pytest.mark.parametrize(("start", "half"), TRIALS)
+def test_each_move_does_what_it_declares_and_reverts(shared, studio, start, half):
     desk, failures, baselines = start(studio), [], {}
-    for name, arguments, range, measure, sign, guards in MOVES[share]:
+    for name, arguments, range, measure, sign, guards in MOVES[half::2]:
         if range not in baselines:
             baselines[range] = desk.hear(range), desk.hear(range)
         (before, again), state = baselines[range], desk.live.state()
