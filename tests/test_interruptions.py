@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from event_log import assert_replays, events, export
+from harness import IS_THOROUGH
 from live_wire import Relay, is_batch, is_read, is_restore, until
 
 
