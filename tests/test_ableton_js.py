@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from harness import lacking
 
 DRIVER = Path(__file__).resolve().parent / "ableton_js"
 SCRIPT = DRIVER / "node_modules" / "ableton-js" / "midi-script"
@@ -23,8 +24,7 @@ def seen(request, tmp_path_factory):
     """What the client saw, with the version asked for and the stand-in's own account."""
     node = shutil.which("node")
     if node is None or not SCRIPT.is_dir():
-        give_up = pytest.fail if os.environ.get("SETWRIGHT_REQUIRE_ALL") == "1" else pytest.skip
-        give_up("needs node, and `npm ci` in tests/ableton_js")
+        lacking("node, and `npm ci` in tests/ableton_js")
     scratch = tmp_path_factory.mktemp("ableton_js")
     # The two halves find each other through port files in the temporary folder.
     env = dict(os.environ, **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 import soundfile
 from event_log import assert_replays
-from harness import change, refusal
+from harness import change, lacking, refusal
 from signals import beat, noise, write
 
 PADS = "[[p.note, p.name] for p in song.tracks[0].devices[0].drum_pads if p.chains]"
@@ -142,8 +142,7 @@ def site(studio, loop):
     """Serves the loop's folder on loopback, to an engine that finds the real yt-dlp."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     if not shutil.which("yt-dlp", path=path):
-        give_up = pytest.fail if os.environ.get("SETWRIGHT_REQUIRE_ALL") == "1" else pytest.skip
-        give_up("needs yt-dlp")
+        lacking("yt-dlp")
     studio.env |= {"PATH": path, "no_proxy": "127.0.0.1"}
     handler = functools.partial(Site, directory=Path(loop).parent)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:

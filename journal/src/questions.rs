@@ -266,9 +266,7 @@ impl Question for Begin {
         let change = Change {
             number,
             run: run.clone(),
-            unix_time: SystemTime::now()
-                .duration_since(UNIX_EPOCH)
-                .map_or(0, |time| time.as_secs()),
+            unix_time: 0,
             tool: prepared.tool.clone(),
             receipt: self.receipt.clone(),
             effects: Vec::new(),
@@ -281,8 +279,7 @@ impl Question for Begin {
             reverted_by: None,
             file: None,
         };
-        journal.put(CHANGES, number, &change)?;
-        journal.0.open_table(CHANGES)?.remove(number.saturating_sub(CHANGES_KEPT))?;
+        put_newest(journal, change)?;
         journal.put(INTENTS, number, &self.intent)?;
         if let Some(Key { text, content }) = &self.key {
             journal.put(
@@ -293,6 +290,15 @@ impl Question for Begin {
         }
         mark_plan(journal, *from_plan, Some(number))
     }
+}
+
+/// Stores it with the present time, and forgets the one that is now too old.
+pub(crate) fn put_newest(journal: &Transaction, change: Change) -> Result<(), JournalError> {
+    let unix_time = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs());
+    let number = change.number;
+    journal.put(CHANGES, number, &Change { unix_time, ..change })?;
+    journal.0.open_table(CHANGES)?.remove(number.saturating_sub(CHANGES_KEPT))?;
+    Ok(())
 }
 
 fn mark_plan(

@@ -1,13 +1,12 @@
 //! Changes that surfaces made. They have happened by the time that they are recorded.
 
 use std::collections::VecDeque;
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 use setwright_plan::Backlog;
 
-use crate::questions::{CHANGES_KEPT, GetChange, GetHead, enter};
-use crate::store::{CHANGES, META, Transaction};
+use crate::questions::{GetChange, GetHead, enter, put_newest};
+use crate::store::{META, Transaction};
 use crate::{Change, JournalError, Question};
 
 /// A ride that is older than so many other changes goes on as a new one.
@@ -56,7 +55,6 @@ impl Question for Record {
             .filter(|bookmark| bookmark.run == self.run)
             .unwrap_or_default()
             .changes;
-        let unix_time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
         for (serial, change) in &self.changes {
             let earlier = known.iter().rfind(|(other, _)| other == serial);
             let earlier = earlier.map(|(_, number)| GetChange(*number).ask(journal)).transpose()?;
@@ -69,10 +67,9 @@ impl Question for Record {
                     head.next_change - 1
                 }
             };
-            let mut change = Change { number, unix_time, ..change.clone() };
+            let mut change = Change { number, ..change.clone() };
             change.receipt.change = Some(format!("c{number}"));
-            journal.put(CHANGES, number, &change)?;
-            journal.0.open_table(CHANGES)?.remove(number.saturating_sub(CHANGES_KEPT))?;
+            put_newest(journal, change)?;
         }
         known.drain(..known.len().saturating_sub(RIDES_KEPT));
         let bookmark = Bookmark { run: self.run.clone(), revision: self.revision, changes: known };

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use setwright_dsp::{Audio, WavEncoding, write_wav};
 use setwright_set::{Code, Refusal};
 
 use super::running;
@@ -66,7 +67,9 @@ pub fn selftest(home: &Path, report_file: &Path) -> Result<Answer, Refusal> {
     let file = std::fs::File::create(report_file).map_err(unwritten)?;
     let folder = tempfile::tempdir().map_err(unwritten)?;
     let sample = folder.path().join("selftest.wav");
-    std::fs::write(&sample, tone()).map_err(unwritten)?;
+    std::fs::File::create(&sample)
+        .and_then(|file| write_wav(&tone(), WavEncoding::Int16, file))
+        .map_err(unwritten)?;
 
     let mut trial = Trial { home, checks: Vec::new(), changes: Vec::new() };
     let writes =
@@ -188,14 +191,11 @@ impl Report {
     }
 }
 
-/// Two seconds at 220 Hz and -20 dB, as a WAV file.
-fn tone() -> Vec<u8> {
+/// Two seconds at 220 Hz and -20 dB.
+fn tone() -> Audio {
     const RATE: u32 = 44_100;
     let frame = |index: u32| {
-        ((f64::from(index) * 220.0 / f64::from(RATE) * std::f64::consts::TAU).sin() * 3276.0) as i16
+        ((f64::from(index) * 220.0 / f64::from(RATE) * std::f64::consts::TAU).sin() * 0.1) as f32
     };
-    let data: Vec<u8> = (0..2 * RATE).flat_map(|index| frame(index).to_le_bytes()).collect();
-    let length = |more: u32| (data.len() as u32 + more).to_le_bytes();
-    let pcm_mono = [16, 0x0001_0001, RATE, 2 * RATE, 0x0010_0002].map(u32::to_le_bytes).concat();
-    [&b"RIFF"[..], &length(36), b"WAVEfmt ", &pcm_mono, b"data", &length(0), &data].concat()
+    Audio { sample_rate: RATE, channels: vec![(0..2 * RATE).map(frame).collect()] }
 }

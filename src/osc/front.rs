@@ -19,7 +19,7 @@ use tokio::time::{sleep, timeout};
 
 use super::desk::Desk;
 use super::order::wrong;
-use super::{Errands, Station, packet};
+use super::{Errands, Station};
 
 /// Some clients send first and only then begin to wait.
 const SOONEST_REPLY: Duration = Duration::from_millis(15);
@@ -123,7 +123,7 @@ impl Front {
     }
 
     async fn receive(&self) {
-        let mut buffer = vec![0; MAX_DATAGRAM_BYTES.max(packet::MAX_BYTES + 1)];
+        let mut buffer = vec![0; MAX_DATAGRAM_BYTES];
         let own = self.socket.local_addr().map_or(0, |it| it.port());
         loop {
             // Windows reports here that an earlier reply found nobody listening.

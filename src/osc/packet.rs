@@ -2,7 +2,7 @@
 
 use rosc::{OscMessage, OscPacket};
 
-pub const MAX_BYTES: usize = 32 << 10;
+const MAX_BYTES: usize = 32 << 10;
 const MAX_DEPTH: usize = 8;
 const MAX_ADDRESS_BYTES: usize = 256;
 const BUNDLE: &[u8] = b"#bundle\0";

@@ -256,8 +256,7 @@ async fn applied(
 }
 
 pub(super) fn tracks_of(edits: &[Edit], before: &Set, after: &Set) -> Vec<(Id, String)> {
-    let touched =
-        edits.iter().flat_map(|edit| edit.holders().into_iter().cloned().chain([edit.object().id]));
+    let touched = edits.iter().flat_map(Edit::touched);
     let tracks: BTreeMap<Id, String> = touched
         .filter_map(|id| after.track_of(&id).or(before.track_of(&id)))
         .map(|track| (track.id.clone(), track.name.clone()))

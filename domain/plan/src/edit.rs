@@ -183,11 +183,7 @@ impl Plan {
     /// The first of these objects that it changes, itself, within, by way of a group above it, or
     /// by a solo or a mute.
     pub fn first_touched<'a>(&self, set: &Set, objects: &'a [Id]) -> Option<&'a Id> {
-        let touched: Vec<Id> = self
-            .edits
-            .iter()
-            .flat_map(|it| it.holders().into_iter().cloned().chain([it.object().id]))
-            .collect();
+        let touched: Vec<Id> = self.edits.iter().flat_map(Edit::touched).collect();
         let reaches = |id: &Id, object: &Id| {
             let holds = |outer: &Id, inner: &Id| {
                 set.track_of(inner).is_some_and(|it| {
@@ -266,6 +262,11 @@ impl Edit {
             Edit::Relink { .. } => ObjectKind::Song.with(&Id::song()),
             Edit::Add { thing, .. } | Edit::Remove { thing } => thing.object(),
         }
+    }
+
+    /// Its holders, and then its object.
+    pub fn touched(&self) -> impl Iterator<Item = Id> {
+        self.holders().into_iter().cloned().chain([self.object().id])
     }
 
     /// The tracks, racks and chains that it changes the contents of. Live may rename those.
