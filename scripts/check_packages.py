@@ -12,11 +12,12 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
 
 
 def install_and_run(folder: Path, *source: str) -> None:
-    env = dict(os.environ, CARGO_TARGET_DIR=str(TARGET), SETWRIGHT_HOME=str(folder / "home"))
+    # In the checkout's own target folder, this build would leave paths that are about to vanish.
+    env = dict(os.environ, CARGO_TARGET_DIR=str(folder / "target"))
+    env["SETWRIGHT_HOME"] = str(folder / "home")
     install = ["cargo", "install", "--debug", "--force", "--root", str(folder), *source]
     subprocess.run(install, cwd=folder, env=env, check=True)
     subprocess.run([folder / "bin" / "setwright", "demo"], cwd=folder, env=env, check=True)
