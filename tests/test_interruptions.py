@@ -236,10 +236,20 @@ def test_the_engine_settles_by_itself_once_live_answers(studio, live, relay, cut
     assert history(studio) == ["applied"]
 
 
-def test_a_set_opened_while_indeterminate_gets_nothing_and_can_be_written(studio, live, cut_at):
-    cut_at("reply", write, studio)
-    live("standin.load_set()")
-    assert history(studio) == ["indeterminate"]
+@pytest.mark.parametrize(
+    "side, is_restarted, ending",
+    [("reply", False, "applied"), ("request", False, "refused"), ("reply", True, "indeterminate")],
+)
+def test_a_set_opened_while_indeterminate_gets_nothing_and_can_be_written(
+    studio, live, cut_at, side, is_restarted, ending
+):
+    cut_at(side, write, studio)
+    if is_restarted:
+        live.close()
+        live = studio.start_live()
+    else:
+        live("standin.load_set()")
+    assert history(studio) == [ending]
     assert kind(write(studio)) in ("indeterminate", "refused")
     assert kind(studio.call("revert_change", change="c1", apply=True)) == "refused"
     assert effect(live) == NOT_AT_ALL

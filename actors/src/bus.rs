@@ -207,7 +207,7 @@ impl<M, S: Serve<M>> Handler<Envelope<M, S::Reply>> for Host<S> {
     ) {
         let work = span.in_scope(|| self.service.get_or_insert_with(&self.make).serve(message));
         let answered = async move {
-            let answer = work.await;
+            let answer = crate::sabotage::exposed(work).await;
             drop(permit);
             // The caller may have gone; the work is done all the same.
             let _ = reply.send(answer);

@@ -3,14 +3,14 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use setwright_critic::Report;
-use setwright_journal::Question;
 use setwright_journal::events::{Event, EventKind, checksum};
+use setwright_journal::{Question, unix_time};
 use setwright_memory::Memory;
 use setwright_plan::Receipt;
 use setwright_set::{Code, Refusal};
@@ -49,6 +49,7 @@ pub struct Call {
     actors: Actors,
     began: Instant,
     is_cancelled: Arc<AtomicBool>,
+    has_lost_an_event: Arc<AtomicBool>,
     progress: Option<mpsc::Sender<String>>,
 }
 
@@ -61,6 +62,7 @@ impl Edge {
             actors,
             began: Instant::now(),
             is_cancelled: Arc::default(),
+            has_lost_an_event: Arc::default(),
             progress,
         }))
     }
@@ -164,9 +166,7 @@ impl Edge {
     pub(crate) async fn live(&self, request: Value) -> Result<Reply, LinkError> {
         self.cross(EventKind::Live, request.clone(), async |call: &Call| {
             let reply = call.actors.bridge.ask_patiently(Exchange(request)).await;
-            reply.unwrap_or_else(|error| {
-                Err(LinkError { refusal: error.into(), may_have_arrived: true, identity: None })
-            })
+            reply.unwrap_or_else(|error| Err(LinkError::after_sending(error.into())))
         })
         .await
     }
@@ -227,6 +227,11 @@ impl Edge {
             }
         })
         .await
+    }
+
+    pub async fn unix_seconds(&self) -> u64 {
+        self.cross(EventKind::Input, json!("the time"), async |_: &Call| unix_time().as_secs())
+            .await
     }
 
     /// Hands a job to the Writer, which does one at a time.
@@ -317,19 +322,18 @@ impl Edge {
         }
     }
 
+    /// The log is for diagnosis, and work goes on without it. A call's record ends where an event
+    /// was lost, since a replay would take a hole in it for a divergence.
     pub async fn record(&self, kind: EventKind, request: Value, reply: Value) {
-        if let Edge::Engine(call) = self {
-            let unix_ms = SystemTime::now()
-                .duration_since(UNIX_EPOCH)
-                .map_or(0, |time| time.as_millis() as u64);
-            if let Err(error) = call
-                .actors
-                .journal
-                .ask_patiently(Event::new(&call.id, unix_ms, kind, request, reply))
-                .await
-            {
-                tracing::warn!(%error, "an event was not recorded");
-            }
+        let Edge::Engine(call) = self else { return };
+        if call.has_lost_an_event.load(Ordering::Relaxed) {
+            return;
+        }
+        let event = Event::new(&call.id, unix_time().as_millis() as u64, kind, request, reply);
+        let appended = call.actors.journal.ask_patiently(event).await;
+        if let Err(error) = appended.map_err(std::io::Error::other).flatten() {
+            call.has_lost_an_event.store(true, Ordering::Relaxed);
+            tracing::warn!(%error, "the rest of this call is not recorded");
         }
     }
 

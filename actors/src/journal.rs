@@ -1,5 +1,6 @@
 //! The Journal actor: the one owner of the journal's file and of the event log.
 
+use std::io;
 use std::path::Path;
 
 use futures_util::FutureExt;
@@ -41,14 +42,10 @@ impl<Q: Question> Serve<Ask<Q>> for JournalKeeper {
 }
 
 impl Serve<Event> for JournalKeeper {
-    type Reply = ();
+    type Reply = io::Result<()>;
 
-    fn serve(&mut self, event: Event) -> LocalBoxFuture<'static, ()> {
-        // The log is for diagnosis; work goes on without it.
-        if let Err(error) = self.log.append(&event) {
-            tracing::warn!(%error, "an event was not recorded");
-        }
-        ready(()).boxed_local()
+    fn serve(&mut self, event: Event) -> LocalBoxFuture<'static, Self::Reply> {
+        ready(self.log.append(&event)).boxed_local()
     }
 }
 

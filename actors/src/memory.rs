@@ -70,14 +70,8 @@ impl MemoryKeeper {
     }
 
     fn save(&self, memory: &Memory) -> Result<(), Refusal> {
-        let (path, bytes) = (self.home.join(FILE), encode(memory)?);
-        let write = || {
-            let mut draft = tempfile::NamedTempFile::new_in(&self.home)?;
-            draft.write_all(&bytes)?;
-            draft.as_file().sync_all()?;
-            Ok(draft.persist(&path).map(drop)?)
-        };
-        write().map_err(|error: io::Error| unusable(&path, &error))
+        let path = self.home.join(FILE);
+        crate::disk::replace(&path, &encode(memory)?).map_err(|error| unusable(&path, &error))
     }
 }
 

@@ -194,9 +194,7 @@ impl Takes {
     /// Publishes the listen, then removes the oldest others until all fit in `cap_bytes`.
     pub fn finish(&self, listen: &Listen, cap_bytes: u64) -> io::Result<()> {
         let folder = self.folder_of(listen.number);
-        let draft = folder.join("listen.draft");
-        fs::write(&draft, serde_json::to_vec_pretty(listen)?)?;
-        fs::rename(draft, folder.join(RECORD))?;
+        crate::disk::replace(&folder.join(RECORD), &serde_json::to_vec_pretty(listen)?)?;
         let mut total = bytes_in(&folder);
         for number in self.numbers().into_iter().rev().filter(|number| *number < listen.number) {
             let older = self.folder_of(number);

@@ -94,7 +94,7 @@ impl Position {
     fn next(&mut self, kind: EventKind, request: &Value) -> Option<Event> {
         let event = self.events.pop_front();
         let why = match &event {
-            None => Err("the engine ended before the call did".to_owned()),
+            None => Err("its record ends before the call did".to_owned()),
             Some(event) if event.kind == EventKind::Interruption => {
                 Err(event.request.as_str().unwrap_or_default().to_owned())
             }

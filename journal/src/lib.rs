@@ -1,7 +1,9 @@
 //! The durable record of changes, and the log of events for replay.
 
+mod clock;
 pub mod events;
 pub mod experiments;
+mod format;
 pub mod questions;
 mod records;
 mod rehearsal;
@@ -9,6 +11,8 @@ mod severable;
 mod store;
 pub mod surfaces;
 
+pub use clock::unix_time;
+pub use format::{Check, stored_format};
 pub use questions::Question;
 pub use records::{
     Change, FileNotes, FileWrite, Head, Intent, Key, Look, Prepared, Reverting, SavedPlan,

@@ -1,8 +1,6 @@
 //! Everything that can be asked of the journal. Each question is one transaction, and one that
 //! writes is on disk before it is answered.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use redb::ReadableTable;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -294,7 +292,7 @@ impl Question for Begin {
 
 /// Stores it with the present time, and forgets the one that is now too old.
 pub(crate) fn put_newest(journal: &Transaction, change: Change) -> Result<(), JournalError> {
-    let unix_time = SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs());
+    let unix_time = crate::unix_time().as_secs();
     let number = change.number;
     journal.put(CHANGES, number, &Change { unix_time, ..change })?;
     journal.0.open_table(CHANGES)?.remove(number.saturating_sub(CHANGES_KEPT))?;

@@ -6,21 +6,20 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, WriteTransaction};
+use redb::{Database, ReadableTable, TableDefinition, WriteTransaction};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use setwright_set::{Code, Refusal};
 
 use crate::questions::GetHead;
-use crate::rehearsal::Rehearsal;
 use crate::severable::Severable;
-use crate::{Head, Question};
+use crate::{Check, Head, Question, stored_format};
 
 const FORMAT: u64 = 1;
 const FILE: &str = "journal.redb";
 /// Its presence tells a journal that has gone missing from one that was never made.
 const WITNESS: &str = "journal.witness";
-const CACHE_BYTES: usize = 2 << 20;
+pub(crate) const CACHE_BYTES: usize = 2 << 20;
 
 pub(crate) type Numbered = TableDefinition<'static, u64, &'static [u8]>;
 pub(crate) type Named = TableDefinition<'static, &'static str, &'static [u8]>;
@@ -127,7 +126,10 @@ impl Journal {
             }
             create(path)?;
         }
-        check(path)?;
+        match stored_format(path, Check::EveryPage)? {
+            FORMAT => {}
+            newer => return Err(JournalError::Newer(newer)),
+        }
         let file = Severable::open(path)?;
         let database =
             Database::builder().set_cache_size(CACHE_BYTES).create_with_backend(file.clone())?;
@@ -153,20 +155,6 @@ impl Journal {
                 "Put a backup of it in place, or run `setwright journal reset`: that keeps the file under another name and starts a new journal, from which earlier changes cannot be reverted."
             }
         })
-    }
-}
-
-/// Verifies every page and the format, and leaves the file as it is.
-fn check(path: &Path) -> Result<(), JournalError> {
-    let database = Database::builder()
-        .set_cache_size(CACHE_BYTES)
-        .set_check_integrity_on_open(true)
-        .create_with_backend(Rehearsal::of(path)?)?;
-    let meta = database.begin_read()?.open_table(META)?;
-    match meta.get("format")?.map(|bytes| decode::<u64>(bytes.value())).transpose()? {
-        Some(FORMAT) => Ok(()),
-        Some(newer) => Err(JournalError::Newer(newer)),
-        None => Err(JournalError::Damaged("it has no format version".to_owned())),
     }
 }
 

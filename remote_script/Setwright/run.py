@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 
 REMEMBERED_BATCHES = 4096
 REMEMBERED_READ_BACKS = 8
+REMEMBERED_RUNS = 4
+
+# By run, oldest first. Live keeps its Python when it opens another set, and this with it.
+RESULTS: collections.OrderedDict[str, Results] = collections.OrderedDict()
 
 
 class Run:
@@ -24,7 +28,9 @@ class Run:
         self.id = os.urandom(8).hex()
         self.song = song
         self.handles = Handles(song)
-        self.results = Results()
+        self.results = RESULTS[self.id] = Results()
+        if len(RESULTS) > REMEMBERED_RUNS:
+            RESULTS.popitem(last=False)
         self.ledger = Ledger()
         # Shows a line in Live's status bar.
         self.say = say

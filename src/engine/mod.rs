@@ -15,7 +15,7 @@ use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant};
 
 use actix::Arbiter;
 use interprocess::local_socket::tokio::Stream;
@@ -71,7 +71,8 @@ pub fn run(home: &Path) -> io::Result<()> {
         Err(TryLockError::WouldBlock) => return Ok(()),
         Err(TryLockError::Error(error)) => return Err(error),
     }
-    tracing_subscriber::fmt().with_writer(io::stderr).init();
+    // Reporting that the log cannot be written would panic, since the report goes to the same file.
+    tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false).init();
     actix::System::new().block_on(serve(home))?;
     // The lock is what tells `stop` that the journal's file is free, so it goes with the process.
     std::mem::forget(lock);
@@ -86,7 +87,7 @@ async fn serve(home: &Path) -> io::Result<()> {
         .unwrap_or(DEFAULT_CAP_BYTES);
     let (actors, front) =
         (Actors::start(home, cap), Mailbox::start(&Arbiter::current(), Front::default));
-    let started_ms = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    let started_ms = setwright_journal::unix_time().as_millis();
     let errands = Errands {
         actors: actors.clone(),
         tools: front.clone(),

@@ -23,7 +23,7 @@ impl Running {
     pub fn ask(home: &Path) -> Running {
         let LinkError { refusal, identity, .. } = match exchange(home, Exchange::hello()) {
             Ok(reply) => return Running::Answering(reply.identity),
-            Err(error) if error.has_crashed() => return Running::Absent { has_crashed: true },
+            Err(error) if error.has_crashed => return Running::Absent { has_crashed: true },
             Err(error) => error,
         };
         match refusal.code {

@@ -1,6 +1,6 @@
 //! The tap's file in the User Library.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
@@ -33,11 +33,7 @@ pub fn state(file: &Path, home: &Path) -> TapState {
 
 /// Whole or not at all, since Live's browser watches the folder.
 pub fn replace(file: &Path, home: &Path) -> io::Result<()> {
-    let (bytes, shelf) = (made_for(home)?, file.parent().ok_or(io::ErrorKind::InvalidInput)?);
-    fs::create_dir_all(shelf)?;
-    let mut draft = tempfile::NamedTempFile::new_in(shelf)?;
-    draft.write_all(&bytes)?;
-    draft.persist(file).map(drop).map_err(|failure| failure.error)
+    setwright_actors::disk::replace(file, &made_for(home)?)
 }
 
 fn made_for(home: &Path) -> io::Result<Vec<u8>> {

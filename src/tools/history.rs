@@ -1,7 +1,5 @@
 //! `list_changes`.
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -86,11 +84,7 @@ impl Arguments for ListChanges {
                     .any(|(own, name)| Some(own) == id.as_ref() || same_name(name, track))
             });
         }
-        let now = edge
-            .input(json!("the time"), || {
-                SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_secs())
-            })
-            .await;
+        let now = edge.unix_seconds().await;
         changes.retain(|change| {
             window.is_none_or(|window| now.saturating_sub(change.unix_time) <= window)
         });

@@ -1,6 +1,5 @@
 //! MIDI files: into the set, out of it, and measured.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -220,10 +219,8 @@ fn save(path: &Path, bytes: &[u8], apply: bool) -> Result<bool, Refusal> {
                 .then("Give another `name` or `file`.")
         });
     }
-    if let Some(folder) = path.parent().filter(|_| apply) {
-        std::fs::create_dir_all(folder).map_err(failed)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
-        draft.write_all(bytes).map_err(failed)?;
+    if apply {
+        let draft = setwright_actors::disk::draft(path, bytes).map_err(failed)?;
         draft.persist_noclobber(path).map_err(|error| failed(error.error))?;
     }
     Ok(false)

@@ -1,7 +1,6 @@
 //! What the journal says of the producer: their taste, and whether they are stuck.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde_json::json;
 use setwright_actors::experiments::{self, is_closed};
@@ -127,11 +126,7 @@ pub async fn stuckness(edge: &Edge) -> Result<Stuckness, Refusal> {
         .memory("what became of changes", |memory| Ok(memory.fates.clone()))
         .await
         .unwrap_or_default();
-    let now = edge
-        .input(json!("the time"), || {
-            SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |it| it.as_secs())
-        })
-        .await;
+    let now = edge.unix_seconds().await;
     let is_a_deed = |it: &&Change| {
         it.reverts.is_empty()
             && !it.effects.is_empty()

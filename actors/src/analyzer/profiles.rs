@@ -1,7 +1,7 @@
 //! Named profiles of released records, one JSON file each under `SETWRIGHT_HOME/profiles`.
 
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -190,12 +190,6 @@ fn names(home: &Path) -> Vec<String> {
     names
 }
 
-/// The older file stays whole until the new one is.
 fn save(path: &Path, saved: &SavedProfile) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-    draft.write_all(&serde_json::to_vec_pretty(saved)?)?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(path).map(drop)?)
+    crate::disk::replace(path, &serde_json::to_vec_pretty(saved)?)
 }

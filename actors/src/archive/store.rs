@@ -4,7 +4,6 @@
 
 use std::error::Error;
 use std::fs;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -13,6 +12,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use setwright_archive::{Entry, Survey};
 use setwright_set::{Code, Refusal};
+
+use crate::disk::{Fallible, guarded, newer_format};
 
 const FORMAT: u64 = 1;
 const FILE: &str = "archive.redb";
@@ -33,8 +34,6 @@ pub const FORMS: Table = TableDefinition::new("forms");
 pub const SAMPLES: Table = TableDefinition::new("samples");
 pub const PLAYING: Table = TableDefinition::new("playing");
 const BY_PATH: [Table; 7] = [FILES, AUDIO, USES, PALETTE, FORMS, SAMPLES, PLAYING];
-
-type Fallible<T> = Result<T, Box<dyn Error>>;
 
 pub struct Store {
     database: Database,
@@ -57,6 +56,12 @@ pub fn chain_key(path: &str, role: &str) -> String {
 impl Store {
     pub fn open(home: &Path) -> Result<Store, Refusal> {
         let path = home.join(FILE);
+        if let Some(format) = newer_format(&path, FORMAT) {
+            return Err(Refusal::unsupported(format!(
+                "the archive's index has format {format}, and this Setwright reads format {FORMAT}"
+            ))
+            .then("Use the newer Setwright that made it."));
+        }
         let opened = guarded(|| open(&path)).or_else(|error| {
             let is_damage = match error.downcast_ref() {
                 Some(redb::DatabaseError::Storage(redb::StorageError::Io(io))) => {
@@ -72,13 +77,8 @@ impl Store {
             fs::rename(&path, path.with_extension("damaged"))?;
             guarded(|| open(&path))
         });
-        match opened.map_err(|error| unusable(&path, &*error))? {
-            (database, FORMAT) => Ok(Store { database, path, has_failed: AtomicBool::new(false) }),
-            (_, format) => Err(Refusal::unsupported(format!(
-                "the archive's index has format {format}, and this Setwright reads format {FORMAT}"
-            ))
-            .then("Use the newer Setwright that made it.")),
-        }
+        let database = opened.map_err(|error| unusable(&path, &*error))?;
+        Ok(Store { database, path, has_failed: AtomicBool::new(false) })
     }
 
     pub fn is_usable(&self) -> bool {
@@ -187,21 +187,15 @@ fn forget(transaction: &WriteTransaction, path: &str) -> Fallible<()> {
     Ok(transaction.open_table(CHAINS)?.retain_in(first.as_str()..after.as_str(), |_, _| false)?)
 }
 
-/// With its format.
-fn open(path: &Path) -> Fallible<(Database, u64)> {
+fn open(path: &Path) -> Fallible<Database> {
     let database = Database::builder()
         .set_cache_size(CACHE_BYTES)
         .set_check_integrity_on_open(true)
         .create(path)?;
     let transaction = database.begin_write()?;
-    let stored = transaction
-        .open_table(META)?
-        .get("format")?
-        .map(|row| rmp_serde::from_slice(row.value()))
-        .transpose()?;
-    if let Some(format) = stored {
+    if transaction.open_table(META)?.get("format")?.is_some() {
         transaction.abort()?;
-        return Ok((database, format));
+        return Ok(database);
     }
     put(&transaction, META, "format", &FORMAT)?;
     BY_PATH
@@ -209,16 +203,11 @@ fn open(path: &Path) -> Fallible<(Database, u64)> {
         .chain([ROOTS, CHAINS])
         .try_for_each(|table| transaction.open_table(table).map(drop))?;
     transaction.commit()?;
-    Ok((database, FORMAT))
+    Ok(database)
 }
 
 fn is_about_content(error: &std::io::Error) -> bool {
     matches!(error.kind(), std::io::ErrorKind::InvalidData | std::io::ErrorKind::UnexpectedEof)
-}
-
-/// redb panics on some kinds of damage.
-fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> Fallible<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("its structure is broken".into()))
 }
 
 fn unusable(path: &Path, error: &dyn Error) -> Refusal {

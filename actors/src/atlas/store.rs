@@ -1,9 +1,7 @@
 //! The atlas's file. All of it can be read again from Live and the disk, so a damaged one is
 //! replaced, and a failure to save costs only time.
 
-use std::error::Error;
 use std::fs;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition};
@@ -12,6 +10,7 @@ use setwright_set::Version;
 
 use super::Atlas;
 use super::refresh::Shelf;
+use crate::disk::{Fallible, guarded, newer_format};
 
 const FORMAT: u64 = 1;
 const FILE: &str = "atlas.redb";
@@ -22,8 +21,6 @@ type Table = TableDefinition<'static, &'static str, &'static [u8]>;
 const META: Table = TableDefinition::new("meta");
 const BROWSER: Table = TableDefinition::new("browser");
 const DISK: Table = TableDefinition::new("disk");
-
-type Fallible<T> = Result<T, Box<dyn Error>>;
 
 /// The file is open only while it is read or written.
 pub struct Store {
@@ -84,11 +81,6 @@ impl Store {
     }
 }
 
-/// redb panics on some kinds of damage.
-fn guarded<T>(work: impl FnOnce() -> Fallible<T>) -> Fallible<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err("its structure is broken".into()))
-}
-
 fn builder() -> redb::Builder {
     let mut builder = Database::builder();
     builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
@@ -97,13 +89,15 @@ fn builder() -> redb::Builder {
 
 /// Nothing if its format is newer.
 fn read(path: &Path) -> Fallible<Option<(Library, Library, Option<Version>)>> {
+    if newer_format(path, FORMAT).is_some() {
+        return Ok(None);
+    }
     let database = builder().open(path)?;
     let transaction = database.begin_read()?;
     let meta = transaction.open_table(META)?;
-    match rmp_serde::from_slice(meta.get("format")?.ok_or("it has no format version")?.value())? {
-        FORMAT => {}
-        ..FORMAT => return Err("its format is older".into()),
-        _ => return Ok(None),
+    let format = meta.get("format")?.ok_or("it has no format version")?;
+    if rmp_serde::from_slice::<u64>(format.value())? != FORMAT {
+        return Err("its format is older".into());
     }
     let library = |table: Table| -> Fallible<Library> {
         let table = transaction.open_table(table)?;
@@ -191,10 +185,12 @@ mod tests {
             transaction.commit().unwrap();
         };
         set_format(FORMAT + 1);
+        let written = fs::read(home.path().join(FILE)).unwrap();
         let mut atlas = Store::load(home.path());
         assert!(atlas.store.is_newer() && atlas.browser.library.size() == 0);
         add(&mut atlas, "packs");
         assert!(Store::load(home.path()).store.is_newer());
+        assert!(fs::read(home.path().join(FILE)).unwrap() == written);
         set_format(FORMAT);
         assert_eq!(Store::load(home.path()).browser.library.roots(), ["drums"]);
     }

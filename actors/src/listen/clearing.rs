@@ -10,7 +10,6 @@ use setwright_set::{Code, Id, Need, Refusal, Track, Value, property};
 use super::keeper::TakeKeeper;
 use super::note::Transport;
 use super::stage::{Stage, scope};
-use super::unix_seconds;
 use crate::Edge;
 use crate::live_bridge::staging::{IS_TAKING, Staging};
 use crate::live_bridge::{BatchEnd, Live};
@@ -40,7 +39,7 @@ impl Job for Recover {
                 now.set.tracks.iter().filter(is_ours).map(|it| it.id.clone()).collect();
             (note.run, note.transport) = (now.identity.run.clone(), None);
         }
-        let is_over = unix_seconds(edge).await > note.expires;
+        let is_over = edge.unix_seconds().await > note.expires;
         if let Some(noted) = &mut note.transport {
             noted.is_playing &= now.set.props.is(property::PLAYING);
         }
@@ -64,7 +63,7 @@ impl Stage<'_> {
         self.edge.progress("putting the set back");
         // The last batch may still be on its way, or at work.
         let end = Live(self.edge).ask_after(&self.note.last_batch(), &self.note.run).await;
-        if matches!(end, BatchEnd::Unknown | BatchEnd::Forgotten) {
+        if matches!(end, BatchEnd::Unknown | BatchEnd::Closed(_)) {
             self.save().await?;
             return Err(Refusal::new(Code::NoReply, "Live no longer answers for that set"));
         }

@@ -1,7 +1,7 @@
 //! The TakeKeeper actor: the socket to the taps, and the files of the listen that is under way.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -88,14 +88,7 @@ impl TakeKeeper {
     }
 
     pub(super) fn save_note(&self, note: &Note) -> Result<(), Refusal> {
-        let file = note_file(&self.home);
-        let save = || {
-            let draft = file.with_extension("draft");
-            let mut written = File::create(&draft)?;
-            written.write_all(&serde_json::to_vec(note)?)?;
-            written.sync_all()?;
-            fs::rename(draft, &file)
-        };
+        let save = || crate::disk::replace(&note_file(&self.home), &serde_json::to_vec(note)?);
         save().map_err(|error| Refusal { code: Code::JournalUnavailable, ..self.unwritten(error) })
     }
 

@@ -14,8 +14,6 @@ mod programme;
 mod stage;
 mod tap_link;
 
-use std::time::{SystemTime, UNIX_EPOCH};
-
 use serde::Serialize;
 use setwright_critic::ear::Stretch;
 use setwright_music::Span;
@@ -99,7 +97,7 @@ impl Job for Hear {
             })
             .await
             .map_err(refused)?;
-        let began = unix_seconds(edge).await;
+        let began = edge.unix_seconds().await;
         let tag = edge.input("a listen's tag".into(), tag).await;
         let expires = began + programme.seconds() as u64 * programme.sources.len() as u64 + GRACE_S;
         let mut now = first.clone();
@@ -331,14 +329,8 @@ async fn publish(
     Ok((listen, silent))
 }
 
-async fn unix_seconds(edge: &Edge) -> u64 {
-    let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
-    edge.input("the time".into(), now).await
-}
-
 fn tag() -> String {
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    format!("l{:x}", now.as_millis())
+    format!("l{:x}", setwright_journal::unix_time().as_millis())
 }
 
 /// The mix as a listen records it, which leaves out what listening itself has added.

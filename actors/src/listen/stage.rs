@@ -68,7 +68,7 @@ impl Stage<'_> {
                         .then("Listen again."))
                 })
             }
-            BatchEnd::Unknown | BatchEnd::Forgotten => {
+            BatchEnd::Unknown | BatchEnd::Closed(_) => {
                 Err(Refusal::new(Code::NoReply, "Live stopped answering during the listen")
                     .then("get_status shows when it answers again."))
             }

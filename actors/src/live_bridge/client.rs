@@ -43,8 +43,9 @@ pub enum BatchEnd {
     },
     /// Live cannot be asked now.
     Unknown,
-    /// Live has since opened another set, and will never tell.
-    Forgotten,
+    /// Live has since opened another set. With how the batch had ended, if it had and Live was
+    /// not restarted.
+    Closed(Option<Box<BatchEnd>>),
 }
 
 /// Where a batch failed, and what Live said.
@@ -203,8 +204,10 @@ impl Live<'_> {
         let mut unanswered = 0;
         for _ in 0..RUNNING_POLLS {
             self.0.progress("asking Live what became of the write");
-            match self.0.live(json!({"op": "result", "batch": id})).await {
-                Ok(reply) if reply.identity.run != run => return BatchEnd::Forgotten,
+            match self.0.live(json!({"op": "result", "batch": id, "run": run})).await {
+                Ok(reply) if reply.identity.run != run => {
+                    return BatchEnd::Closed(batch_end(&reply.body, |_| None).map(Box::new));
+                }
                 Ok(reply) => match batch_end(&reply.body, |_| None) {
                     Some(end) => return end,
                     None => self.0.pause(POLL).await,

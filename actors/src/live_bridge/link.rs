@@ -3,11 +3,12 @@
 use std::io;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use setwright_journal::unix_time;
 use setwright_set::{Code, Refusal, Version};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -21,9 +22,6 @@ const SILENCE: Duration = Duration::from_secs(2);
 const LONGEST_EXCHANGE: Duration = Duration::from_secs(20);
 const MAX_REQUEST_BYTES: usize = 16 << 20;
 const MAX_REPLY_BYTES: usize = 256 << 20;
-
-pub(super) const CRASHED: &str =
-    "Live was running Setwright's script, but has gone without closing it";
 
 pub struct Link {
     stream: TcpStream,
@@ -86,17 +84,18 @@ impl Link {
                 .then("Close all but one, or select Setwright as a Control Surface in one slot only."),
             (None, _) if gone.is_empty() => Refusal::new(Code::NoState, "Live is not running, or Setwright is not selected as a Control Surface in it")
                 .then("Start Live; `setwright doctor` tells what is missing. A saved set can be read with `set_file`."),
-            (None, _) => Refusal::new(Code::StaleState, CRASHED)
-                .then("Start Live again; `setwright doctor` tells more."),
+            (None, _) => {
+                let refusal = Refusal::new(Code::StaleState, "Live was running Setwright's script, but has gone without closing it")
+                    .then("Start Live again; `setwright doctor` tells more.");
+                return Err(LinkError { has_crashed: true, ..unsent(refusal) });
+            }
         };
         Err(unsent(refusal))
     }
 
     pub async fn exchange(&mut self, mut request: Value) -> Result<Reply, LinkError> {
         if request["op"] == "batch" {
-            let latest_start = SystemTime::now() + SILENCE;
-            request["deadline"] =
-                json!(latest_start.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64());
+            request["deadline"] = json!((unix_time() + SILENCE).as_secs_f64());
         }
         let reads = request["op"] == "read" || request["op"] == "batch" || request["reads"] == true;
         let frame = Frame {
@@ -113,11 +112,11 @@ impl Link {
                 Refusal::new(Code::TooLarge, message).then("Split it into several."),
             ));
         }
-        let sent = |refusal| LinkError { refusal, may_have_arrived: true, identity: None };
-        let mut reply =
-            converse(&mut self.stream, &body).await.map_err(|error| sent(unanswered(&error)))?;
+        let mut reply = converse(&mut self.stream, &body)
+            .await
+            .map_err(|error| LinkError::after_sending(unanswered(&error)))?;
         if let Some(error) = reply["error"].as_str() {
-            return Err(sent(
+            return Err(LinkError::after_sending(
                 Refusal::new(Code::LiveError, format!("the script in Live failed: {error}"))
                     .then("Run `setwright doctor`."),
             ));
@@ -206,7 +205,7 @@ fn wrong_protocol(protocol: u64) -> Option<Refusal> {
 }
 
 fn unsent(refusal: Refusal) -> LinkError {
-    LinkError { refusal, may_have_arrived: false, identity: None }
+    LinkError { refusal, may_have_arrived: false, has_crashed: false, identity: None }
 }
 
 fn unanswered(error: &io::Error) -> Refusal {

@@ -74,6 +74,8 @@ pub struct LinkError {
     pub refusal: Refusal,
     /// False only when the request certainly did not reach the script.
     pub may_have_arrived: bool,
+    /// A Live that is gone and one that is stuck have the same verdict.
+    pub has_crashed: bool,
     /// Who was there, if the trouble is with their version.
     pub identity: Option<Box<Identity>>,
 }
@@ -91,9 +93,8 @@ impl Identity {
 }
 
 impl LinkError {
-    /// A Live that is gone and one that is stuck have the same verdict.
-    pub fn has_crashed(&self) -> bool {
-        self.refusal.message == link::CRASHED
+    pub(crate) fn after_sending(refusal: Refusal) -> LinkError {
+        LinkError { refusal, may_have_arrived: true, has_crashed: false, identity: None }
     }
 }
 

@@ -73,13 +73,8 @@ pub(super) async fn conclude(
 ) -> Receipt {
     let ending = match end {
         BatchEnd::Unknown => None,
-        BatchEnd::Forgotten => {
-            let mut receipt = Receipt {
-                message: "Live closed the set before it said how the write ended".to_owned(),
-                ..unknown.clone()
-            };
-            receipt.outcome.next_step = Some("Check the set with read_set.".to_owned());
-            Some(Ending::without_effects(receipt))
+        BatchEnd::Closed(end) => {
+            Some(Ending::without_effects(in_a_closed_set(intent, end.map(|end| *end), &unknown)))
         }
         BatchEnd::Untouched(refusal) => Some(Ending::without_effects(refusal.into())),
         BatchEnd::Ran { stop, read_back, returned } => {
@@ -111,6 +106,38 @@ pub(super) async fn conclude(
     {
         receipt.remarks.push(format!("this outcome is not on record yet: {refusal}"));
     }
+    receipt
+}
+
+/// Nothing can be read again or taken back, so only what Live kept of the batch counts.
+fn in_a_closed_set(intent: &Intent, end: Option<BatchEnd>, unknown: &Receipt) -> Receipt {
+    const NEXT: &str = "Check the set with read_set.";
+    match end {
+        Some(BatchEnd::Untouched(refusal)) => return refusal.into(),
+        Some(BatchEnd::Ran { stop, read_back: Some(after), .. }) => {
+            let verdict = verify(&intent.prepared.plan, &intent.before, &after);
+            if let Some(Stop { error, .. }) = stop {
+                let message =
+                    format!("Live stopped the write at {error}, and has since closed the set");
+                let refusal = Refusal::new(Code::LiveError, message).then(NEXT);
+                let mut receipt = Receipt::because(OutcomeKind::Failed, refusal);
+                let left =
+                    verdict.changed.iter().map(|line| format!("perhaps not restored: {line}"));
+                receipt.outcome.side_effects.extend(left);
+                return receipt;
+            }
+            if verdict.missed.is_empty() {
+                let message = "written and read back, in a set that Live has since closed";
+                let mut receipt = Receipt::new(OutcomeKind::Applied, message);
+                (receipt.edits, receipt.outcome.verified) = (verdict.changed, true);
+                return receipt;
+            }
+        }
+        _ => {}
+    }
+    let message = "Live closed the set before it said how the write ended".to_owned();
+    let mut receipt = Receipt { message, ..unknown.clone() };
+    receipt.outcome.next_step = Some(NEXT.to_owned());
     receipt
 }
 
@@ -328,7 +355,7 @@ async fn take_back(edge: &Edge, intent: &Intent, partial: &[Edit]) -> Option<Rev
         let undo = revert(&[(intent.number, partial)], &now.set, &backlog, &means);
         let id = format!("{}-{attempt}-restore", intent.batch);
         match Live(edge).write(&id, &undo.plan, &now).await {
-            BatchEnd::Unknown | BatchEnd::Forgotten => return None,
+            BatchEnd::Unknown | BatchEnd::Closed(_) => return None,
             BatchEnd::Untouched(_) if attempt < RESTORE_ATTEMPTS => {}
             BatchEnd::Untouched(_) | BatchEnd::Ran { .. } => return Some(undo),
         }

@@ -90,7 +90,7 @@ impl Control {
                 );
             }
             BatchEnd::Ran { read_back, .. } => read_back.map(|set| *set),
-            BatchEnd::Unknown | BatchEnd::Forgotten => None,
+            BatchEnd::Unknown | BatchEnd::Closed(_) => None,
         };
         for pause in CONFIRM_PAUSES_MS {
             if after.as_ref().is_some_and(|set| has_happened(&playback, set)) {

@@ -22,6 +22,7 @@ from __future__ import annotations
 import json
 import time
 
+from ..run import RESULTS
 from . import (
     accessors,
     browser,
@@ -39,7 +40,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Generator
 
-    from ..run import Run
+    from ..run import Results, Run
 
 WAIT_S = 1.0
 MAX_ERROR_CHARS = 800
@@ -55,11 +56,11 @@ END_UNDO_STEP = [
 def run_batch(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
     batch = request["batch"]
     if run.results.get(batch)[0] is not None:
-        return _remembered(run, batch)
+        return _remembered(run.results, batch)
     # The engine has by then told its caller that it gave up; starting late would be a surprise.
     if request["run"] != run.id or time.time() > request["deadline"]:
         run.results.put(batch, {"status": "never"})
-        return _remembered(run, batch)
+        return _remembered(run.results, batch)
     run.results.put(batch, {"status": "running"})
     verdict = yield from _Batch(run).run_steps(request)
     read_back = None
@@ -69,7 +70,7 @@ def run_batch(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
             read_back = yield from _promptly(reading.read(run, read))
     finally:
         run.results.put(batch, verdict, read_back)
-    return _remembered(run, batch)
+    return _remembered(run.results, batch)
 
 
 def _promptly(work: Generator[bool, None, str]) -> Generator[bool, None, str]:
@@ -85,14 +86,17 @@ def _promptly(work: Generator[bool, None, str]) -> Generator[bool, None, str]:
 
 def result(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
     """What became of a batch. One that has not arrived is barred, so `never` stays true."""
-    if run.results.get(request["batch"])[0] is None:
-        run.results.put(request["batch"], {"status": "never"})
+    results = RESULTS.get(request.get("run", run.id))
+    if results is None:
+        return '{"status":"forgotten"}'
+    if results.get(request["batch"])[0] is None:
+        results.put(request["batch"], {"status": "never"})
     yield False
-    return _remembered(run, request["batch"])
+    return _remembered(results, request["batch"])
 
 
-def _remembered(run: Run, batch: str) -> str:
-    verdict, read_back = run.results.get(batch)
+def _remembered(results: Results, batch: str) -> str:
+    verdict, read_back = results.get(batch)
     return f'{json.dumps(verdict)[:-1]},"read":{read_back or "null"}}}'
 
 

@@ -9,6 +9,7 @@ use std::process::{Command, Stdio};
 use std::{fs, io};
 
 use serde::Serialize;
+use setwright_actors::disk;
 use setwright_set::{Code, Refusal};
 
 use super::Action;
@@ -180,17 +181,13 @@ fn back_up(file: &Path) -> Result<Option<PathBuf>, Refusal> {
 fn save(file: &Path, text: &str) -> Result<(), Refusal> {
     let real = file.canonicalize().unwrap_or(file.to_owned());
     let write = || -> io::Result<()> {
-        let folder = real.parent().unwrap_or(&real);
-        fs::create_dir_all(folder)?;
-        let mut new = tempfile::NamedTempFile::new_in(folder)?;
-        io::Write::write_all(&mut new, text.as_bytes())?;
+        let new = disk::draft(&real, text.as_bytes())?;
         if let Ok(old) = real.metadata() {
             if old.permissions().readonly() {
                 return Err(io::Error::other("it is read-only"));
             }
             new.as_file().set_permissions(old.permissions())?;
         }
-        new.as_file().sync_all()?;
         new.persist(&real).map(drop).map_err(|error| error.error)
     };
     write().map_err(|error| unwritten(file, &error))
