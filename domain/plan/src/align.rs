@@ -9,6 +9,8 @@ use setwright_set::{
     Automated, Chain, Clip, Device, Id, Locator, Place, Routing, Scene, Set, Track,
 };
 
+use crate::Line;
+
 /// The Set under the reference's ids, and each id's earlier one.
 pub(crate) fn aligned(set: &Set, reference: &Set) -> (Set, HashMap<Id, Id>) {
     let mut matches = Matches::default();
@@ -208,4 +210,13 @@ fn for_each_id(set: &mut Set, visit: &mut dyn FnMut(&mut Id)) {
         (id, members)
     });
     set.members = members.collect();
+}
+
+/// Gives lines about an aligned Set the ids that their objects had before.
+pub(crate) fn restore_ids(lines: &mut [Line], own_ids: &HashMap<Id, Id>) {
+    for line in lines {
+        if let Some(own) = own_ids.get(&Id::new(line.id.trim_start_matches('@'))) {
+            line.id = own.to_string();
+        }
+    }
 }

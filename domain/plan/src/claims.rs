@@ -86,21 +86,23 @@ impl Claims {
                     !clip.played().start.before(span.start) && !span.end.before(clip.played().end)
                 });
                 if is_all_new || self.owns_envelope(clip, old) {
-                    let envelopes = &mut self.0.entry(clip.clone()).or_default().envelopes;
-                    envelopes.push(envelope_digest(after));
-                    envelopes.drain(..envelopes.len().saturating_sub(MAX_ENVELOPES_CLAIMED));
+                    self.claim_envelope(clip, after);
                 }
             }
             Edit::Lane { before: old, after, .. } if before.is_saved() => {
                 let (lane, owner) = (before.whole_lane(&old.owner, &old.parameter), &old.owner);
                 if lane.is_none_or(|lane| self.owns_envelope(owner, lane)) {
-                    let envelopes = &mut self.0.entry(owner.clone()).or_default().envelopes;
-                    envelopes.push(envelope_digest(after));
-                    envelopes.drain(..envelopes.len().saturating_sub(MAX_ENVELOPES_CLAIMED));
+                    self.claim_envelope(owner, after);
                 }
             }
             _ => {}
         }
+    }
+
+    fn claim_envelope(&mut self, holder: &Id, envelope: &Envelope) {
+        let envelopes = &mut self.0.entry(holder.clone()).or_default().envelopes;
+        envelopes.push(envelope_digest(envelope));
+        envelopes.drain(..envelopes.len().saturating_sub(MAX_ENVELOPES_CLAIMED));
     }
 
     pub(crate) fn owns(&self, set: &Set, object: &Object) -> bool {

@@ -3,7 +3,7 @@
 use setwright_set::units::Quantity;
 use setwright_set::{Device, Field, Id, ObjectKind, Set, Track, property};
 
-use crate::align::aligned;
+use crate::align::{aligned, restore_ids};
 use crate::{Aspect, Difference, Line, differences};
 
 /// Each line has the id that its object has in `after`, or in `before` if it is gone.
@@ -13,42 +13,13 @@ pub fn compare(before: &Set, after: &Set) -> Vec<Line> {
     for set in [&mut before, &mut after] {
         set.takes.clear();
     }
-    let is_told = |difference: &Difference| match &difference.aspect {
-        Aspect::Field(Field::Parameter { .. }) => false,
-        // A file holds only the names that were typed, and Live shows a preset's too.
-        Aspect::Field(field) if is_mixed && *field == property::NAME.into() => {
-            !matches!(difference.object.kind, ObjectKind::Device | ObjectKind::Chain)
-                && before.main().is_none_or(|main| main.id != difference.object.id)
-        }
-        // In the open set an automated value is wherever the playhead has left it.
-        Aspect::Field(field)
-            if is_mixed && after.automation_state(&difference.object, field).is_some() =>
-        {
-            false
-        }
-        Aspect::Field(_) => {
-            difference.line.before != difference.line.after
-                && !(is_mixed
-                    && difference.line.before == "none"
-                    && difference.line.name == "color")
-        }
-        _ => {
-            !(is_mixed
-                && ["end marker", "input", "output"].contains(&difference.line.name.as_str()))
-        }
-    };
     let mut lines: Vec<Line> = differences(&before, &after)
         .into_iter()
-        .filter(is_told)
+        .filter(|difference| is_told(difference, &before, &after))
         .map(|difference| difference.line)
         .collect();
-    let line = |id: &Id, name: &str, before: String, now: String| Line {
-        target: after.address(id),
-        id: id.to_string(),
-        name: name.to_owned(),
-        before,
-        after: now,
-    };
+    let line =
+        |id: &Id, name: &str, was: String, is: String| Line::about(&after, id, name, was, is);
     let [was, is] = [&before, &after].map(meter_changes);
     if !is_mixed && was != is {
         lines.push(line(&Id::song(), "meter changes", was, is));
@@ -89,11 +60,29 @@ pub fn compare(before: &Set, after: &Set) -> Vec<Line> {
             swapped.map(|(old, new)| line(&clip.id, "sample", old.name.clone(), new.name.clone())),
         );
     }
-    for line in &mut lines {
-        let own = own_ids.get(&Id::new(line.id.trim_start_matches('@')));
-        own.into_iter().for_each(|own| line.id = own.to_string());
-    }
+    restore_ids(&mut lines, &own_ids);
     lines
+}
+
+fn is_told(Difference { object, aspect, line }: &Difference, before: &Set, after: &Set) -> bool {
+    let is_mixed = before.is_saved() != after.is_saved();
+    match aspect {
+        Aspect::Field(Field::Parameter { .. }) => false,
+        // A file holds only the names that were typed, and Live shows a preset's too.
+        Aspect::Field(field) if is_mixed && *field == property::NAME.into() => {
+            !matches!(object.kind, ObjectKind::Device | ObjectKind::Chain)
+                && before.main().is_none_or(|main| main.id != object.id)
+        }
+        // In the open set an automated value is wherever the playhead has left it.
+        Aspect::Field(field) if is_mixed && after.automation_state(object, field).is_some() => {
+            false
+        }
+        Aspect::Field(_) => {
+            line.before != line.after
+                && !(is_mixed && line.before == "none" && line.name == "color")
+        }
+        _ => !(is_mixed && ["end marker", "input", "output"].contains(&line.name.as_str())),
+    }
 }
 
 fn meter_changes(set: &Set) -> String {

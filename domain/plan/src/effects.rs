@@ -7,7 +7,7 @@ use setwright_set::property::{self, Access};
 use setwright_set::{Field, Id, Object, ObjectKind, Property, Set, TrackKind, Value};
 
 use crate::edit::is_scratch;
-use crate::obstacles::strays;
+use crate::sampling::strays;
 use crate::{
     Aspect, Difference, Edit, NoteChange, Origin, Placement, Plan, Seat, Thing, differences,
     lane_probe,
@@ -319,7 +319,13 @@ fn value_edit(
         after.track(&object.id).filter(|_| *field == property::NAME.into() && !old.same(&new))
     {
         let shown = Value::Text(track.name.clone());
-        if plan.edits.iter().any(|edit| matches!(edit, Edit::Set { object: other, after, .. } if other == object && *after == shown)) { new = shown; }
+        let types_it = |edit: &Edit| match edit {
+            Edit::Set { object: other, after, .. } => other == object && *after == shown,
+            _ => false,
+        };
+        if plan.edits.iter().any(types_it) {
+            new = shown;
+        }
     }
     let labels = matches!(field, Field::Parameter { .. })
         .then(|| [before.show_value(object, field, &old), after.show_value(object, field, &new)]);

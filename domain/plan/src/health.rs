@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use setwright_music::{Note, pitch_name};
+use setwright_music::{Note, counted, pitch_name};
 use setwright_set::{Device, DeviceKind, Set, Track, property};
 
-use crate::notes::count;
 use crate::{Edit, pads};
 
 const FIRST_SLICE: u8 = 36;
@@ -68,7 +67,7 @@ pub(crate) fn unplayed(set: &Set, track: &Track, notes: &[Note]) -> Option<Strin
     (missed > 0).then(|| {
         format!(
             "{} on no {noun} of {}'s {}, {range}",
-            count(missed, "note"),
+            counted(missed, "note"),
             set.address(&track.id),
             instrument.class_label
         )

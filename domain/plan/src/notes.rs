@@ -204,8 +204,3 @@ impl Roll {
         }
     }
 }
-
-/// "1 note", "3 notes".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

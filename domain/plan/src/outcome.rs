@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use setwright_set::{Code, Refusal};
+use setwright_set::{Code, Id, Refusal, Set};
 
 use crate::{Conflict, Risk};
 
@@ -57,6 +57,25 @@ pub struct Line {
     pub name: String,
     pub before: String,
     pub after: String,
+}
+
+impl Line {
+    /// About an object, at the address that it has in `set`.
+    pub(crate) fn about(
+        set: &Set,
+        id: &Id,
+        name: impl Into<String>,
+        before: impl Into<String>,
+        after: impl Into<String>,
+    ) -> Line {
+        Line {
+            target: set.address(id),
+            id: id.to_string(),
+            name: name.into(),
+            before: before.into(),
+            after: after.into(),
+        }
+    }
 }
 
 impl Receipt {

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use setwright_set::{Clip, Id, Set, TrackKind, property};
+use setwright_music::{Note, Span, counted};
+use setwright_set::{Clip, Envelope, Id, Set, TrackKind, property};
 
 use crate::claims::note_digest;
-use crate::difference::describe_clip;
-use crate::notes::count;
-use crate::{Claims, Edit, Means, Origin, Plan, Thing};
+use crate::describe::describe_clip;
+use crate::notes::Roll;
+use crate::{Claims, Edit, Means, NoteChange, Origin, Plan, Thing, automates_send};
 
+const THEIRS: &str = "the producer's work";
 const EXPRESSION: &str = "any per-note expression of the removed notes";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,10 +27,7 @@ pub struct Risk {
 impl Plan {
     /// The ids whose claims bear on this plan.
     pub fn claimants(&self) -> Vec<Id> {
-        let objects = self.edits.iter().flat_map(|edit| match edit {
-            Edit::Add { thing, .. } | Edit::Remove { thing } => thing.parts(),
-            _ => vec![edit.object()],
-        });
+        let objects = self.edits.iter().flat_map(Edit::parts);
         let holders = self.edits.iter().flat_map(Edit::holders).cloned();
         objects
             .map(|object| object.id)
@@ -61,157 +60,128 @@ impl Plan {
 
     /// `set` is the one that the plan was compiled against.
     pub fn risks(&self, set: &Set, claims: &Claims, means: &Means) -> Vec<Risk> {
-        const THEIRS: &str = "the producer's work";
         let mut risks = self.hazards.clone();
-        for edit in &self.edits {
-            let object = edit.object();
-            let mut risk = |target: String,
-                            what: String,
-                            cannot_restore: Vec<String>,
-                            needs_confirmation: bool| {
-                risks.push(Risk { target, what, cannot_restore, needs_confirmation });
-            };
-            match edit {
-                Edit::Add { thing: Thing::Clip { track, clip }, origin: Origin::Copy(source) } => {
-                    let writes_lane = |source: &Clip| {
-                        source.span().is_none() && source.props.is(property::HAS_ENVELOPES)
-                    };
-                    if clip.span().is_some()
-                        && !set.is_saved()
-                        && set.clip(source).is_some_and(|(_, source)| writes_lane(source))
-                    {
-                        let what =
-                            "the track's automation there, which the clip's envelopes overwrite"
-                                .to_owned();
-                        risk(
-                            set.place_address(track, &clip.place),
-                            what,
-                            vec![
-                                "that automation: Live's API cannot read or clear a lane"
-                                    .to_owned(),
-                            ],
-                            true,
-                        );
-                    }
-                }
-                _ if set.props_of(&object).is_none() => {}
-                Edit::Remove { thing } => {
-                    let is_ours = thing.parts().iter().all(|part| claims.owns(set, part));
-                    let (_, mut losses) = means.cut_down(thing.clone());
-                    losses.extend(
-                        set.takes_of(&object.id).next().map(|_| "its take lanes".to_owned()),
-                    );
-                    let senders = set
-                        .tracks
-                        .iter()
-                        .filter(|track| crate::obstacles::automates_send(track, &object.id));
-                    losses.extend(senders.map(|track| {
-                        format!("the automation of the send from {}", set.address(&track.id))
-                    }));
-                    losses.retain(|_| !set.is_saved());
-                    let routed = routed_through(thing, set);
-                    let needs_confirmation = !is_ours || !losses.is_empty() || !routed.is_empty();
-                    losses.extend(thing.possible_losses());
-                    let whose = if is_ours { "made by Setwright" } else { THEIRS };
-                    risk(
-                        set.address(&object.id),
-                        format!("{} ({whose}){routed}", thing.label(set)),
-                        losses,
-                        needs_confirmation,
-                    );
-                }
-                Edit::Notes { clip, change } => {
-                    let ours: BTreeSet<u64> = claims
-                        .0
-                        .get(clip)
-                        .map(|claim| claim.notes.iter().copied().collect())
-                        .unwrap_or_default();
-                    let present = crate::notes::Roll::of(
-                        set.clip(clip).map_or(&[], |(_, clip)| clip.notes.seen()),
-                    );
-                    let theirs = change
-                        .removed
-                        .iter()
-                        .filter(|note| present.has(note) && !ours.contains(&note_digest(note)))
-                        .count();
-                    if theirs > 0 {
-                        let losses = (!change.split().0.is_empty()).then(|| EXPRESSION.to_owned());
-                        risk(
-                            set.address(clip),
-                            format!("{} ({THEIRS})", count(theirs, "note")),
-                            losses.into_iter().collect(),
-                            true,
-                        );
-                    }
-                }
-                Edit::Envelope { clip, span, before, .. } => {
-                    // An earlier edit of the same plan may have drawn `before`.
-                    let present = set
-                        .clip(clip)
-                        .map(|(_, clip)| clip.envelope(&before.owner, &before.parameter));
-                    if let Some(present) =
-                        present.filter(|present| !claims.owns_envelope(clip, present))
-                    {
-                        let name = set.automated_name(&before.owner, &before.parameter);
-                        let range = set
-                            .clip(clip)
-                            .map(|(_, clip)| clip.meters(set).format_range(*span))
-                            .unwrap_or_default();
-                        risk(
-                            set.address(clip),
-                            format!("the envelope of {name} in its {range} ({THEIRS})"),
-                            means.lost_smoothness(&[present]).into_iter().collect(),
-                            true,
-                        );
-                    }
-                }
-                Edit::Lane { track, span, before, after } => {
-                    let is_redrawn = !before
-                        .points
-                        .iter()
-                        .map(|point| point.0)
-                        .eq(after.points.iter().map(|point| point.0));
-                    let theirs = set.whole_lane(&before.owner, &before.parameter).filter(|lane| {
-                        let inside = lane.within(*span);
-                        is_redrawn
-                            && inside.iter().any(|point| point.1 != inside[0].1)
-                            && !claims.owns_envelope(&lane.owner, lane)
-                    });
-                    if let Some(lane) = theirs {
-                        let (name, range) = (
-                            set.automated_name(&lane.owner, &lane.parameter),
-                            set.meter_map().format_range(*span),
-                        );
-                        risk(
-                            set.address(track),
-                            format!("the automation of {name} in {range} ({THEIRS})"),
-                            Vec::new(),
-                            true,
-                        );
-                    }
-                }
-                Edit::Move { clip, .. }
-                    if self.trimmed.contains(clip) && !claims.owns(set, &object) =>
-                {
-                    let described = set
-                        .clip(clip)
-                        .map(|(_, clip)| describe_clip(set, clip))
-                        .unwrap_or_default();
-                    risk(
-                        set.address(clip),
-                        format!("part of {described} ({THEIRS})"),
-                        Vec::new(),
-                        true,
-                    );
-                }
-                _ => {}
+        risks.extend(self.edits.iter().filter_map(|edit| match edit {
+            Edit::Add { thing: Thing::Clip { track, clip }, origin: Origin::Copy(source) } => {
+                lane_under_copy(set, track, clip, source)
             }
-        }
+            _ if set.props_of(&edit.object()).is_none() => None,
+            Edit::Remove { thing } => Some(removal(set, thing, claims, means)),
+            Edit::Notes { clip, change } => their_notes(set, clip, change, claims),
+            Edit::Envelope { clip, span, before, .. } => {
+                their_envelope(set, clip, *span, before, claims, means)
+            }
+            Edit::Lane { track, span, before, after } if is_redrawn(before, after) => {
+                their_lane(set, track, *span, before, claims)
+            }
+            Edit::Move { clip, .. }
+                if self.trimmed.contains(clip) && !claims.owns(set, &edit.object()) =>
+            {
+                let (_, found) = set.clip(clip)?;
+                Some(theirs(set, clip, format!("part of {}", describe_clip(set, found)), None))
+            }
+            _ => None,
+        }));
         // A saved set gets its own text back.
         risks.iter_mut().filter(|_| set.is_saved()).for_each(|risk| risk.cannot_restore.clear());
         risks.dedup();
         risks
     }
+}
+
+fn theirs(set: &Set, id: &Id, what: String, loss: Option<String>) -> Risk {
+    Risk {
+        target: set.address(id),
+        what: format!("{what} ({THEIRS})"),
+        cannot_restore: loss.into_iter().collect(),
+        needs_confirmation: true,
+    }
+}
+
+/// Live turns a Session clip's envelopes into the track's automation when it lands on the timeline.
+fn lane_under_copy(set: &Set, track: &Id, copy: &Clip, source: &Id) -> Option<Risk> {
+    let (_, source) = set.clip(source)?;
+    let writes_lane = source.span().is_none() && source.props.is(property::HAS_ENVELOPES);
+    (writes_lane && copy.span().is_some() && !set.is_saved()).then(|| Risk {
+        target: set.place_address(track, &copy.place),
+        what: "the track's automation there, which the clip's envelopes overwrite".to_owned(),
+        cannot_restore: vec!["that automation: Live's API cannot read or clear a lane".to_owned()],
+        needs_confirmation: true,
+    })
+}
+
+fn removal(set: &Set, thing: &Thing, claims: &Claims, means: &Means) -> Risk {
+    let id = thing.object().id;
+    let is_ours = thing.parts().iter().all(|part| claims.owns(set, part));
+    let (_, mut losses) = means.cut_down(thing.clone());
+    losses.extend(set.takes_of(&id).next().map(|_| "its take lanes".to_owned()));
+    let senders = set.tracks.iter().filter(|track| automates_send(track, &id));
+    losses.extend(
+        senders.map(|track| format!("the automation of the send from {}", set.address(&track.id))),
+    );
+    losses.retain(|_| !set.is_saved());
+    let routed = routed_through(thing, set);
+    let needs_confirmation = !is_ours || !losses.is_empty() || !routed.is_empty();
+    losses.extend(thing.possible_losses());
+    let whose = if is_ours { "made by Setwright" } else { THEIRS };
+    Risk {
+        target: set.address(&id),
+        what: format!("{} ({whose}){routed}", thing.label(set)),
+        cannot_restore: losses,
+        needs_confirmation,
+    }
+}
+
+fn their_notes(set: &Set, clip: &Id, change: &NoteChange, claims: &Claims) -> Option<Risk> {
+    let ours: BTreeSet<u64> =
+        claims.0.get(clip).map(|claim| claim.notes.iter().copied().collect()).unwrap_or_default();
+    let present = Roll::of(set.clip(clip)?.1.notes.seen());
+    let is_theirs = |note: &&Note| present.has(note) && !ours.contains(&note_digest(note));
+    let number = change.removed.iter().filter(is_theirs).count();
+    (number > 0).then(|| {
+        let loss = (!change.split().0.is_empty()).then(|| EXPRESSION.to_owned());
+        theirs(set, clip, counted(number, "note"), loss)
+    })
+}
+
+fn their_envelope(
+    set: &Set,
+    id: &Id,
+    span: Span,
+    before: &Envelope,
+    claims: &Claims,
+    means: &Means,
+) -> Option<Risk> {
+    let (_, clip) = set.clip(id)?;
+    // An earlier edit of the same plan may have drawn `before`.
+    let present = clip.envelope(&before.owner, &before.parameter);
+    (!claims.owns_envelope(id, &present)).then(|| {
+        let name = set.automated_name(&before.owner, &before.parameter);
+        let what = format!("the envelope of {name} in its {}", clip.meters(set).format_range(span));
+        theirs(set, id, what, means.lost_smoothness(&[present]))
+    })
+}
+
+/// A lane that is only raised or lowered keeps its shape.
+fn is_redrawn(before: &Envelope, after: &Envelope) -> bool {
+    !before.points.iter().map(|point| point.0).eq(after.points.iter().map(|point| point.0))
+}
+
+fn their_lane(
+    set: &Set,
+    track: &Id,
+    span: Span,
+    before: &Envelope,
+    claims: &Claims,
+) -> Option<Risk> {
+    let lane = set.whole_lane(&before.owner, &before.parameter)?;
+    let inside = lane.within(span);
+    let moves = inside.iter().any(|point| point.1 != inside[0].1);
+    (moves && !claims.owns_envelope(&lane.owner, lane)).then(|| {
+        let name = set.automated_name(&lane.owner, &lane.parameter);
+        let what = format!("the automation of {name} in {}", set.meter_map().format_range(span));
+        theirs(set, track, what, None)
+    })
 }
 
 /// Words for the routing that would end with a track. Nothing tells whose work that is.

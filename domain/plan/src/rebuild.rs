@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use setwright_set::natives::Native;
 use setwright_set::property::{self, Access};
 use setwright_set::{
-    Chain, Clip, ClipKind, Device, DeviceKind, Envelope, Owner, Property, Props, Set, Sound, Track,
+    Chain, Clip, ClipKind, Device, DeviceKind, Envelope, Owner, Property, Props, Sound, Track,
     TrackKind, Value, Version,
 };
 
-use crate::difference::{describe_chain, describe_clip, describe_device};
+use crate::describe::describe_chain;
 use crate::{Edit, Thing};
 
 /// Samplers whose samples Live's API does not show.
@@ -265,21 +265,6 @@ impl Means {
 }
 
 impl Thing {
-    pub(crate) fn label(&self, set: &Set) -> String {
-        match self {
-            Thing::Clip { clip, .. } => describe_clip(set, clip),
-            Thing::Track { track, .. } => format!("{} track \"{}\"", track.kind.word(), track.name),
-            Thing::Scene { scene, .. } => format!("scene \"{}\"", scene.props.name()),
-            Thing::Locator(locator) => format!(
-                "locator \"{}\" at {}",
-                locator.props.name(),
-                set.meter_map().format_position(locator.time)
-            ),
-            Thing::Device { device, .. } => describe_device(device),
-            Thing::Chain { chain, .. } => describe_chain(chain),
-        }
-    }
-
     /// What may be there, unseen by Live's API.
     pub(crate) fn possible_losses(&self) -> Option<String> {
         let has_chains = self.devices().iter().any(|device| !device.chains.is_empty());

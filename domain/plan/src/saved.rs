@@ -6,7 +6,7 @@ use setwright_als::Breach;
 use setwright_als::edit::{Editor, IN_LIVE, Source, Splice, Subject};
 use setwright_set::{Blocked, Code, Id, Refusal, Set, Version};
 
-use crate::align::aligned;
+use crate::align::{aligned, restore_ids};
 use crate::{
     Aspect, Claims, Conflict, Context, Edit, Line, Origin, Plan, Thing, compare, differences,
 };
@@ -47,10 +47,7 @@ pub fn splice(source: &Source, plan: &Plan, mut claims: Claims) -> Result<Splice
     let mut lines: Vec<Line> =
         differences(before, &after).into_iter().map(|difference| difference.line).collect();
     lines.extend(plan.announcements(&after));
-    for line in &mut lines {
-        let own = own_ids.get(&Id::new(line.id.trim_start_matches('@')));
-        own.into_iter().for_each(|own| line.id = own.to_string());
-    }
+    restore_ids(&mut lines, &own_ids);
     let mut effects = crate::effects(plan, before, &after);
     effects.retain(|edit| !matches!(edit, Edit::Lane { .. }));
     let as_read = |edit: &Edit| match edit.clone() {

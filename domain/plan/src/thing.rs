@@ -7,6 +7,8 @@ use setwright_set::{
     Track, TrackKind,
 };
 
+use crate::links::linked;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     pub track: Id,
@@ -124,7 +126,7 @@ impl Thing {
                 let above = set.tracks.iter().take_while(|other| &other.id != id).last();
                 let after =
                     above.filter(|_| track.kind != TrackKind::Take).map(|above| above.id.clone());
-                Some(Thing::Track { track, after, linked: crate::obstacles::linked(set, id) })
+                Some(Thing::Track { track, after, linked: linked(set, id) })
             }
             ObjectKind::Scene => {
                 let index = set.scene_index(id)?;

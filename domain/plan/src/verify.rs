@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use setwright_music::{Beats, Span};
 use setwright_set::property::Access;
 use setwright_set::units::Quantity;
-use setwright_set::{Field, Id, Object, ObjectKind, Set, property, same_name};
+use setwright_set::{Device, Field, Id, Object, ObjectKind, Set, property, same_name};
 
-use crate::obstacles::strays;
-use crate::{Aspect, Difference, Edit, Line, Origin, Plan, Thing, differences, lane_probe, stair};
+use crate::sampling::strays;
+use crate::{
+    Aspect, Difference, Edit, Line, Origin, Plan, Thing, differences, lane_probe, shows_alike,
+    stair,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verdict {
@@ -98,11 +101,9 @@ impl Concerns<'_> {
     fn of(plan: &Plan) -> Concerns<'_> {
         let mut concerns: BTreeMap<Object, Vec<&Edit>> = BTreeMap::new();
         for edit in &plan.edits {
-            let objects = match edit {
-                Edit::Add { thing, .. } | Edit::Remove { thing } => thing.parts(),
-                _ => vec![edit.object()],
-            };
-            objects.into_iter().for_each(|object| concerns.entry(object).or_default().push(edit));
+            for object in edit.parts() {
+                concerns.entry(object).or_default().push(edit);
+            }
         }
         Concerns(concerns)
     }
@@ -124,17 +125,34 @@ impl Concerns<'_> {
         // Drawn envelopes have a check of their own, which allows for stairs.
         let is_drawn = line.name.starts_with("envelope of")
             && self.edits(object).any(|edit| matches!(edit, Edit::Envelope { .. }));
-        !is_drawn && self.edits(object).any(|edit| match edit {
-            Edit::Set { field, .. } => matches!(aspect, Aspect::Field(other) if other == field) || *aspect == Aspect::Existence,
-            Edit::Notes { .. } => matches!(aspect, Aspect::Notes | Aspect::Existence),
-            Edit::Move { .. } => !matches!(aspect, Aspect::Field(_) | Aspect::Notes | Aspect::Envelopes),
-            Edit::MoveDevice { .. } => matches!(aspect, Aspect::Placement | Aspect::Existence),
-            Edit::Add { origin: Origin::Import { .. }, .. } => matches!(aspect, Aspect::Existence | Aspect::Field(_)),
-            // Live's template decides how a new track is routed, and its devices do after that.
-            Edit::Add { thing: Thing::Track { .. }, origin: Origin::New } if matches!(aspect, Aspect::Field(field) if is_routing(field)) => false,
-            Edit::Add { .. } | Edit::Remove { .. } => true,
-            Edit::Dial { .. } | Edit::Envelope { .. } | Edit::Lane { .. } | Edit::Act(_) | Edit::Relink { .. } => false,
-        })
+        !is_drawn && self.edits(object).any(|edit| decides(edit, aspect))
+    }
+}
+
+/// Whether an edit settles this aspect of its object, so that Live is held to it.
+fn decides(edit: &Edit, aspect: &Aspect) -> bool {
+    match edit {
+        Edit::Set { field, .. } => {
+            matches!(aspect, Aspect::Field(other) if other == field) || *aspect == Aspect::Existence
+        }
+        Edit::Notes { .. } => matches!(aspect, Aspect::Notes | Aspect::Existence),
+        Edit::Move { .. } => {
+            !matches!(aspect, Aspect::Field(_) | Aspect::Notes | Aspect::Envelopes)
+        }
+        Edit::MoveDevice { .. } => matches!(aspect, Aspect::Placement | Aspect::Existence),
+        Edit::Add { origin: Origin::Import { .. }, .. } => {
+            matches!(aspect, Aspect::Existence | Aspect::Field(_))
+        }
+        // Live's template decides how a new track is routed, and its devices do after that.
+        Edit::Add { thing: Thing::Track { .. }, origin: Origin::New } => {
+            !matches!(aspect, Aspect::Field(field) if is_routing(field))
+        }
+        Edit::Add { .. } | Edit::Remove { .. } => true,
+        Edit::Dial { .. }
+        | Edit::Envelope { .. }
+        | Edit::Lane { .. }
+        | Edit::Act(_)
+        | Edit::Relink { .. } => false,
     }
 }
 
@@ -256,28 +274,14 @@ fn unlike(edit: &Edit, expected: &Set, after: &Set) -> Option<Line> {
         }
         _ => return None,
     };
-    Some(Line {
-        target: expected.address(&id),
-        id: id.to_string(),
-        name,
-        before: wanted,
-        after: found,
-    })
+    Some(Line::about(expected, &id, name, wanted, found))
 }
 
 /// The script has found the nearest value; this holds its label to what was asked for.
 fn judge_dial(id: &Id, name: &str, text: &str, after: &Set, verdict: &mut Verdict) {
     let Some(device) = after.device(id) else { return };
-    let parameter =
-        device.parameters_called(name).first().map(|index| &device.parameters.seen()[*index]);
-    let label = parameter.map_or("not readable".to_owned(), |parameter| parameter.shown());
-    let line = |before: &str| Line {
-        target: after.address(id),
-        id: id.to_string(),
-        name: name.to_owned(),
-        before: before.to_owned(),
-        after: label.clone(),
-    };
+    let label = label_of(device, name).unwrap_or("not readable".to_owned());
+    let line = |before: &str| Line::about(after, id, name, before, &label);
     match (Quantity::parse(text), Quantity::parse(&label)) {
         _ if setwright_music::squeeze(text) == setwright_music::squeeze(&label) => {}
         (Some(wanted), Some(shown)) if wanted.unit.is_empty() || wanted.unit == shown.unit => {
@@ -297,18 +301,13 @@ fn judge_dial(id: &Id, name: &str, text: &str, after: &Set, verdict: &mut Verdic
 }
 
 fn not_carried(id: &Id, name: &str, text: &str, after: &Set) -> Option<Line> {
-    let device = after.device(id)?;
-    let parameter =
-        device.parameters_called(name).first().map(|index| &device.parameters.seen()[*index]);
-    let label = parameter.map_or("absent".to_owned(), |parameter| parameter.shown());
-    let (name, before) = (name.to_owned(), text.to_owned());
-    (!crate::compare::shows_alike(text, &label)).then(|| Line {
-        target: after.address(id),
-        id: id.to_string(),
-        name,
-        before,
-        after: label,
-    })
+    let label = label_of(after.device(id)?, name).unwrap_or("absent".to_owned());
+    (!shows_alike(text, &label)).then(|| Line::about(after, id, name, text, label))
+}
+
+fn label_of(device: &Device, parameter: &str) -> Option<String> {
+    let index = *device.parameters_called(parameter).first()?;
+    Some(device.parameters.seen()[index].shown())
 }
 
 /// Comparing skips whatever was not read, so a write that Live would not read back needs its
@@ -329,12 +328,5 @@ fn unread(edit: &Edit, expected: &Set, after: &Set) -> Option<Line> {
         }
         _ => *kind == ObjectKind::Clip && has_notes(expected) && !has_notes(after),
     };
-    let (target, name) = (expected.address(id), kind.word().to_owned());
-    is_unread.then(|| Line {
-        target,
-        id: id.to_string(),
-        name,
-        before: "as written".to_owned(),
-        after: "not readable".to_owned(),
-    })
+    is_unread.then(|| Line::about(expected, id, kind.word(), "as written", "not readable"))
 }

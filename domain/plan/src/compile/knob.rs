@@ -1,8 +1,9 @@
 //! A value by the name that `set_values` knows, for a control to be tied to.
 
-use setwright_set::{Blocked, Field, Need, Object, ObjectKind, Refusal, property};
+use setwright_set::{Blocked, Field, Object, Refusal, property};
 
-use super::{Context, Planner, require};
+use super::names::key_of;
+use super::{Context, Planner};
 use crate::Amount;
 
 pub struct Knob {
@@ -20,12 +21,9 @@ pub fn knob(
     context: &Context,
 ) -> Result<Knob, Blocked> {
     let mut planner = Planner::new(context);
-    let object = planner.as_first_seen(address)?;
-    if object.kind == ObjectKind::Track {
-        require([(planner.track(&object.id)?.sends.is_read(), Need::Mixer(object.id.clone()))])?;
-    }
-    let key = name.trim().to_lowercase().replace([' ', '-'], "_");
-    let row = planner.settable(&object).find(|it| it.name == key || it.aliases.contains(&&*key));
+    let object = planner.value_holder(address)?;
+    let key = key_of(name);
+    let row = planner.property_keyed(&object, &key);
     let field = match (planner.parameter_named(&object, name)?, row, key.starts_with("send_")) {
         (Some(0), ..) => property::DEVICE_ON.into(),
         (Some(index), ..) => {
@@ -40,9 +38,7 @@ pub fn knob(
         (_, Some(_), _) => {
             return Err(Refusal::invalid(format!("`{name}` is not one number or switch")).into());
         }
-        (.., true) => {
-            Field::Send(planner.return_named(name.trim().get("send ".len()..).unwrap_or_default())?)
-        }
+        (.., true) => planner.send_named(name)?,
         _ => return Err(planner.no_such_name(&object, name).into()),
     };
     let mut end = |text: &String| -> Result<f64, Blocked> {

@@ -1,6 +1,5 @@
 //! Requests to a Plan. Each request is resolved against a draft that the earlier ones have edited.
 
-mod acts;
 mod audio;
 mod automation;
 mod chores;
@@ -12,23 +11,27 @@ mod devices;
 mod gear;
 mod knob;
 mod load;
+mod members;
 mod menus;
+mod names;
 mod notes;
 mod parameters;
 mod ranges;
 mod reshape;
 mod score;
+mod transport;
 mod values;
+mod variations;
 
 use setwright_set::{Blocked, Found, Id, Need, Object, Refusal, Search, Set, Track, Version};
 
 pub use automation::{Automatable, AutomationReading, RECIPE_NAMES, automatable, read_automation};
 pub use knob::{Knob, knob};
+pub use names::COMPOUNDS;
 pub use notes::pads;
 pub use reshape::SELECTED_NOTES;
-pub use values::COMPOUNDS;
 
-use crate::obstacles::IN_A_TAKE_LANE;
+use crate::obstacles::{FROZEN, IN_A_TAKE_LANE};
 use crate::{Edit, Plan, Request, Risk};
 
 pub struct Context<'a> {
@@ -186,7 +189,7 @@ impl<'a> Planner<'a> {
     fn push(&mut self, edit: Edit) -> Planned {
         if let Some(obstacle) = edit.obstacles(&self.draft).first() {
             let refusal = match obstacle.theirs.as_str() {
-                "frozen" => Refusal::unsupported(format!("{} is frozen", obstacle.target))
+                FROZEN => Refusal::unsupported(format!("{} is frozen", obstacle.target))
                     .then("Unfreeze it in Live; the API cannot."),
                 IN_A_TAKE_LANE => {
                     Refusal::unsupported(format!("{} is {IN_A_TAKE_LANE}", obstacle.target))

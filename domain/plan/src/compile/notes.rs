@@ -1,7 +1,7 @@
 //! `write_notes`: notation into a clip, which is made if there is none.
 
 use setwright_music::notation::{self, Pad};
-use setwright_music::{Beats, Note, Span};
+use setwright_music::{Beats, Note, Span, counted};
 use setwright_set::units::Unit;
 use setwright_set::{
     Address, Clip, ClipKind, DeviceKind, Id, Known, Need, ObjectKind, Place, Refusal, Region,
@@ -10,7 +10,7 @@ use setwright_set::{
 
 use super::{Planned, Planner, require};
 use crate::claims::notes_digest;
-use crate::notes::{Roll, count};
+use crate::notes::Roll;
 use crate::{Edit, NoteChange, Origin};
 
 /// The filled pads of the first Drum Rack on a track.
@@ -225,7 +225,7 @@ impl Planner<'_> {
         if altered > 0 {
             self.remark(format!(
                 "{} shortened or dropped: in Live, notes of one pitch cannot overlap",
-                count(altered, "written note")
+                counted(altered, "written note")
             ));
         }
         roll.into_notes()
@@ -243,7 +243,7 @@ impl Planner<'_> {
             } else {
                 "name `length`"
             };
-            warnings.push(format!("{} will not sound: the clip plays its {range}; set_values with {names} changes that", count(unplayed, "note")));
+            warnings.push(format!("{} will not sound: the clip plays its {range}; set_values with {names} changes that", counted(unplayed, "note")));
         }
         warnings.extend(crate::health::unplayed(&self.draft, track, new));
         let may_sound =

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use setwright_music::reshape::{Frame, Options, Surroundings};
-use setwright_music::{Beats, Note, Scale, Span, notation, pitch_name};
+use setwright_music::reshape::{Frame, Options, Reshaped, Surroundings};
+use setwright_music::{Beats, Meter, Note, Scale, Span, counted, notation, pitch_name};
 use setwright_set::{Clip, ClipKind, Code, Field, ObjectKind, Place, Refusal, Region, property};
 
 use super::{Planned, Planner, pads};
-use crate::notes::count;
 use crate::{NoteChange, Placement};
 
 /// What the script reads for this name: the pitch and start of each note selected in Live.
@@ -34,12 +33,7 @@ impl Planner<'_> {
         }
         let (track, clip) = self.whole_clip(&object.id)?;
         let meter = clip.meter(&self.draft);
-        let root = self.draft.props.number(property::ROOT).unwrap_or_default() as u8;
-        let song_scale = self
-            .draft
-            .props
-            .text(property::SCALE_NAME)
-            .and_then(|name| Scale::parse(name, root).ok());
+        let song_scale = self.song_scale();
         let reshaping = options.parse(Surroundings { meter, tempo: self.tempo(), song_scale })?;
         let kit = pads(self.player(&track)?);
         let pitches = pitch
@@ -62,16 +56,7 @@ impl Planner<'_> {
         let notes = clip.notes.seen();
         let chosen = notes.iter().filter(|note| is_chosen(note)).count();
         if chosen == 0 {
-            let present: BTreeSet<u8> = notes.iter().map(|note| note.pitch).collect();
-            let present: Vec<String> = present.into_iter().map(pitch_name).collect();
-            let has = if present.is_empty() {
-                "no notes".to_owned()
-            } else {
-                format!("notes on {}", present.join(", "))
-            };
-            return Err(Refusal::new(Code::NotFound, format!("no note fits: the clip has {has}"))
-                .then("Widen `pitch` or `range`.")
-                .into());
+            return Err(no_note_fits(notes).into());
         }
         let Region { looping, body, .. } = clip.region;
         let frame = Frame {
@@ -92,27 +77,11 @@ impl Planner<'_> {
         }
         self.remark(format!(
             "{chosen} of {} chosen{}, {} changed",
-            count(notes.len(), "note"),
+            counted(notes.len(), "note"),
             if selected.is_empty() { "" } else { " (those selected in Live)" },
             change.moved.len()
         ));
-        if let Some((grid, in_rolls)) = reshaped.swung {
-            let left = if in_rolls > 0 {
-                format!("; {} left as parts of rolls", count(in_rolls, "note"))
-            } else {
-                String::new()
-            };
-            self.remark(format!("swung on a grid of {}, measured from straight, so another swing replaces this one{left}", meter.format_length(grid)));
-        }
-        for (number, what) in [(reshaped.shortened, "shortened"), (change.removed.len(), "removed")]
-        {
-            if number > 0 {
-                self.remark(format!(
-                    "{} {what}: in Live, notes of one pitch cannot overlap",
-                    count(number, "note")
-                ));
-            }
-        }
+        self.tell_side_effects(&reshaped, change.removed.len(), meter);
         let arrived: Vec<Note> = change.moved.iter().map(|[_, to]| *to).collect();
         self.change_notes(&clip.id, change)?;
         if let Some(factor) = reshaping.stretch.filter(|_| chosen == notes.len() && range.is_none())
@@ -122,6 +91,30 @@ impl Planner<'_> {
         let (_, clip) = self.whole_clip(&clip.id)?;
         self.warn_of_silence(&track, &clip, &arrived);
         Ok(())
+    }
+
+    fn song_scale(&self) -> Option<Scale> {
+        let root = self.draft.props.number(property::ROOT).unwrap_or_default() as u8;
+        Scale::parse(self.draft.props.text(property::SCALE_NAME)?, root).ok()
+    }
+
+    fn tell_side_effects(&mut self, reshaped: &Reshaped, removed: usize, meter: Meter) {
+        if let Some((grid, in_rolls)) = reshaped.swung {
+            let left = if in_rolls > 0 {
+                format!("; {} left as parts of rolls", counted(in_rolls, "note"))
+            } else {
+                String::new()
+            };
+            self.remark(format!("swung on a grid of {}, measured from straight, so another swing replaces this one{left}", meter.format_length(grid)));
+        }
+        for (number, what) in [(reshaped.shortened, "shortened"), (removed, "removed")] {
+            if number > 0 {
+                self.remark(format!(
+                    "{} {what}: in Live, notes of one pitch cannot overlap",
+                    counted(number, "note")
+                ));
+            }
+        }
     }
 
     fn selected_notes(&self, clip: &Clip) -> Planned<Vec<Note>> {
@@ -139,6 +132,18 @@ impl Planner<'_> {
         };
         Ok(rows.items().iter().filter_map(note).collect())
     }
+}
+
+fn no_note_fits(notes: &[Note]) -> Refusal {
+    let present: BTreeSet<u8> = notes.iter().map(|note| note.pitch).collect();
+    let present: Vec<String> = present.into_iter().map(pitch_name).collect();
+    let has = if present.is_empty() {
+        "no notes".to_owned()
+    } else {
+        format!("notes on {}", present.join(", "))
+    };
+    Refusal::new(Code::NotFound, format!("no note fits: the clip has {has}"))
+        .then("Widen `pitch` or `range`.")
 }
 
 /// The loop follows its notes. An Arrangement clip keeps its bars, so one that plays once is left.

@@ -3,41 +3,25 @@
 use setwright_music::Meter;
 use setwright_set::units::Unit;
 use setwright_set::{
-    Address, Automated, ClipKind, Envelope, Field, Id, Need, Object, ObjectKind, Owner, Property,
-    Refusal, Segment, Value, beyond_the_api, property, same_name, saved,
+    Automated, ClipKind, Envelope, Field, Need, Object, ObjectKind, Owner, Property, Refusal,
+    Value, beyond_the_api, property, same_name, saved,
 };
 
-use super::{Planned, Planner, require};
+use super::names::{COMPOUNDS, key_of};
+use super::{Planned, Planner};
 use crate::{Amount, Edit};
-
-/// Names that are not one row of the property table.
-pub const COMPOUNDS: &[(Owner, &str)] = &[
-    (Owner::Song, "meter"),
-    (Owner::Song, "scale"),
-    (Owner::Scene, "meter"),
-    (Owner::Clip, "meter"),
-    (Owner::Clip, "length"),
-    (Owner::Clip, "looping"),
-    (Owner::Clip, "loop_range"),
-    (Owner::Clip, "split"),
-    (Owner::Device, "variation"),
-    (Owner::Locator, "time"),
-];
 
 impl Planner<'_> {
     pub(super) fn set_value(&mut self, address: &str, name: &str, amount: &Amount) -> Planned {
-        let object = self.as_first_seen(address)?;
+        let object = self.value_holder(address)?;
         let place = format!("{} {name}", self.draft.address(&object.id));
-        let key = name.trim().to_lowercase().replace([' ', '-'], "_");
+        let key = key_of(name);
         let key = match key.as_str() {
             "time_signature" | "signature" => "meter",
             "key" => "scale",
             "loop" if object.kind == ObjectKind::Clip => "looping",
             key => key,
         };
-        if object.kind == ObjectKind::Track {
-            require([(self.track(&object.id)?.sends.is_read(), Need::Mixer(object.id.clone()))])?;
-        }
         let owner = self.draft.owner(&object);
         let is_loading =
             object.kind == ObjectKind::Device && self.is_new(&object.id) && !self.draft.is_saved();
@@ -46,10 +30,7 @@ impl Planner<'_> {
             self.set_parameter(&object, index, amount)
         } else if COMPOUNDS.contains(&(owner, key)) {
             self.set_compound(&object, key, amount)
-        } else if let Some(property) = self
-            .settable(&object)
-            .find(|property| property.name == key || property.aliases.contains(&key))
-        {
+        } else if let Some(property) = self.property_keyed(&object, key) {
             self.set_property(&object, property, amount)
         } else if key == saved::FADES && self.draft.member(&object.id, key).is_some() {
             self.set_field(&object, Field::Member(key.to_owned()), Unit::Flag, amount)
@@ -57,11 +38,11 @@ impl Planner<'_> {
             Err(refusal.into())
         } else if is_loading {
             self.dial(&object, name, amount)
-        } else if let (ObjectKind::Track, true) =
-            (object.kind, key.starts_with("send_") && owner != Owner::Main)
+        } else if object.kind == ObjectKind::Track
+            && owner != Owner::Main
+            && key.starts_with("send_")
         {
-            let to = self.return_named(name.trim().get("send ".len()..).unwrap_or_default())?;
-            self.set_field(&object, Field::Send(to), Unit::Send, amount)
+            self.set_field(&object, self.send_named(name)?, Unit::Send, amount)
         } else {
             return Err(self.no_such_name(&object, name).into());
         };
@@ -111,15 +92,6 @@ impl Planner<'_> {
             }
         }
         self.set_field(object, property.into(), property.unit, amount)
-    }
-
-    pub(super) fn settable(
-        &self,
-        object: &Object,
-    ) -> impl Iterator<Item = &'static Property> + use<> {
-        let class =
-            self.draft.device(&object.id).map(|device| device.class.clone()).unwrap_or_default();
-        Property::writable(self.draft.owner(object)).filter(move |property| property.is_on(&class))
     }
 
     /// A value overrides automation. That is an edit of its own, so that a revert ends it.
@@ -188,7 +160,12 @@ impl Planner<'_> {
         let (Field::Property(name), owner) = (field, self.draft.owner(object)) else {
             return false;
         };
-        self.plan.edits.iter().any(|edit| matches!(edit, Edit::Set { object: other, field, .. } if other == object && field.property(owner).is_some_and(|parent| parent.resets.contains(&name.as_str()))))
+        self.plan.edits.iter().any(|edit| match edit {
+            Edit::Set { object: other, field, .. } if other == object => {
+                field.property(owner).is_some_and(|parent| parent.resets.contains(&name.as_str()))
+            }
+            _ => false,
+        })
     }
 
     fn set_field(&mut self, object: &Object, field: Field, unit: Unit, amount: &Amount) -> Planned {
@@ -295,77 +272,5 @@ impl Planner<'_> {
             }
             _ => self.copy_locator(&object.id, self.draft.meter_map().parse_position(text)?, true),
         }
-    }
-
-    /// By letter, number or name.
-    pub(super) fn return_named(&self, which: &str) -> Planned<Id> {
-        let returns: Vec<_> = self.draft.returns().collect();
-        let by_position =
-            match Address::parse(&format!("return {which}")).as_ref().map(|address| &address.0[..])
-            {
-                Ok([Segment::Return(number)]) => returns.get(number - 1),
-                _ => None,
-            };
-        let named: Vec<_> = returns
-            .iter()
-            .filter(|track| same_name(&track.name, which) || same_name(track.props.name(), which))
-            .collect();
-        match (by_position, &named[..]) {
-            (Some(track), _) | (None, &[track]) => Ok(track.id.clone()),
-            (None, []) => {
-                let names = returns.iter().map(|track| track.name.as_str());
-                Err(Refusal::not_found(
-                    format!(
-                        "there is no return `{which}` to send to; the set has {}",
-                        returns.len()
-                    ),
-                    which,
-                    names,
-                )
-                .into())
-            }
-            (None, _) => Err(Refusal::new(
-                setwright_set::Code::Ambiguous,
-                format!("several returns are called `{which}`"),
-            )
-            .then("Use the letter, as in `send A`.")
-            .into()),
-        }
-    }
-
-    pub(super) fn no_such_name(&self, object: &Object, name: &str) -> Refusal {
-        let owner = self.draft.owner(object);
-        let address = self.draft.address(&object.id);
-        if owner != Owner::Track
-            && object.kind == ObjectKind::Track
-            && Property::find(Owner::Track, &name.trim().to_lowercase()).is_some()
-        {
-            return Refusal::unsupported(format!(
-                "in Live, {address} has no `{name}`: MIDI and audio tracks do"
-            ));
-        }
-        let mut names: Vec<String> = self
-            .draft
-            .device(&object.id)
-            .into_iter()
-            .flat_map(|device| device.parameters.seen())
-            .map(|parameter| parameter.name.clone())
-            .collect();
-        names.extend(
-            COMPOUNDS.iter().filter(|(has, _)| *has == owner).map(|(_, name)| (*name).to_owned()),
-        );
-        names.extend(self.settable(object).map(|property| property.name.to_owned()));
-        if object.kind == ObjectKind::Track && owner != Owner::Main {
-            names.extend(
-                self.draft
-                    .returns()
-                    .map(|track| self.draft.field_name(&Field::Send(track.id.clone()))),
-            );
-        }
-        Refusal::not_found(
-            format!("{address} has nothing called `{name}` to set"),
-            name,
-            names.iter().map(String::as_str),
-        )
     }
 }

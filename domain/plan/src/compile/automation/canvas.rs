@@ -2,14 +2,12 @@
 
 use setwright_music::{Beats, MeterMap, Span};
 use setwright_set::{
-    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Point, Refusal, Target, Version, property,
-    saved,
+    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Refusal, Target, Version, property, saved,
 };
 
 use super::knob::Knob;
 use crate::compile::{Planned, Planner, require};
-use crate::notes::count;
-use crate::{Edit, lane_probe};
+use crate::lane_probe;
 
 /// As for a locator, the song's end has to be pushed out to it.
 const FURTHEST_PAST_THE_END: Beats = Beats(8192.0);
@@ -189,110 +187,5 @@ impl Planner<'_> {
             Some(lane) => Ok(lane.samples.clone()),
             None => Err(Need::Lane(probe).blocked()),
         }
-    }
-
-    /// `points` run from the start of the canvas to its end.
-    pub(super) fn paint(&mut self, canvas: &Canvas, knob: &Knob, points: Vec<Point>) -> Planned {
-        let (span, earlier) = (canvas.span, self.earlier(canvas, knob)?);
-        let (low, high) = points
-            .iter()
-            .fold((f64::MAX, f64::MIN), |(low, high), point| (low.min(point.1), high.max(point.1)));
-        let drawn = earlier.with_points(points);
-        let raws = vec![
-            drawn.value_at(span.start.0),
-            drawn.value_before(span.end.0),
-            low,
-            high,
-            earlier.value_at(span.end.0 + LaneProbe::EDGE.0),
-        ];
-        let labels = self.labels(knob, raws)?;
-        let course = match [&labels[0], &labels[1]] {
-            _ if low == high => format!("goes to {}", labels[0]),
-            [from, to]
-                if [from, to] == [&labels[2], &labels[3]]
-                    || [to, from] == [&labels[2], &labels[3]] =>
-            {
-                format!("goes from {from} to {to}")
-            }
-            _ => format!("goes between {} and {}", labels[2], labels[3]),
-        };
-        let summary = format!(
-            "{} {course} over {} in {}",
-            knob.name,
-            canvas.meters.format_range(span),
-            count(drawn.points.len(), "point")
-        );
-        let mut after = earlier.spliced(&drawn, span);
-        if self.draft.is_saved() {
-            self.remark(format!("track lane: {summary}; afterwards it is at {}", labels[4]));
-            return self.push(Edit::Lane {
-                track: canvas.track.clone(),
-                span,
-                before: earlier,
-                after,
-            });
-        }
-        let Some(id) = &canvas.clip else {
-            let is_automated =
-                self.draft.lane(&lane_probe(&earlier, span)).is_some_and(|lane| lane.is_automated);
-            let (what, lost) = match is_automated {
-                true => (
-                    "the automation",
-                    "its detail: Live's API cannot clear a lane, so a revert draws through the values sampled now",
-                ),
-                false => (
-                    "the absence of automation",
-                    "that: Live's API cannot clear a lane, so a revert draws it flat at the earlier value",
-                ),
-            };
-            self.hazard(
-                &canvas.track,
-                format!("{what} of {} in {}", knob.name, canvas.meters.format_range(span)),
-                lost,
-            );
-            self.remark(format!("track lane: {summary}; afterwards it is at {}; checked by moving the playhead to {} times in and beside those bars", labels[4], earlier.points.len()));
-            return self.push(Edit::Lane {
-                track: canvas.track.clone(),
-                span,
-                before: earlier,
-                after,
-            });
-        };
-        let (_, clip) = self.whole_clip(id)?;
-        let (before, played) = (clip.envelope(&knob.owner, &knob.parameter), clip.played());
-        // Nothing of the earlier value is left at an end of the clip.
-        let is_needless =
-            |point: &Point, edge: Beats, kept: f64| point.0 == edge && point.1 != kept;
-        if span.start.same(played.start)
-            && after
-                .points
-                .first()
-                .is_some_and(|point| is_needless(point, span.start, drawn.value_at(span.start.0)))
-        {
-            after.points.remove(0);
-        }
-        let reaches_the_end = span.end.same(played.end);
-        if reaches_the_end
-            && after
-                .points
-                .last()
-                .is_some_and(|point| is_needless(point, span.end, drawn.value_before(span.end.0)))
-        {
-            after.points.pop();
-        }
-        let afterwards = if reaches_the_end {
-            format!("when the clip stops it stays where it was last, {} at the end", labels[1])
-        } else {
-            format!("afterwards it is at {}", labels[4])
-        };
-        let steps = if self.context.version < Version::NEWEST_API && drawn.has_ramps() {
-            " (drawn as fine steps on this Live)"
-        } else {
-            ""
-        };
-        self.remark(format!(
-            "clip envelope: {summary}{steps}; {afterwards}; checked by reading the envelope back"
-        ));
-        self.push(Edit::Envelope { clip: id.clone(), span, before, after })
     }
 }

@@ -4,6 +4,7 @@ mod canvas;
 mod kicks;
 mod knob;
 mod law;
+mod paint;
 mod read;
 mod recipes;
 

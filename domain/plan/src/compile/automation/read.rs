@@ -1,8 +1,8 @@
 //! Automation as the text that `write_automation` takes.
 
 use setwright_music::curve::thinned;
-use setwright_music::{Beats, Span};
-use setwright_set::{Automated, Blocked, Device, LaneProbe, Need, Point};
+use setwright_music::{Beats, MeterMap, Span};
+use setwright_set::{Automated, Blocked, Device, Id, LaneProbe, Need, Point, Set};
 
 use super::knob::has_details;
 use crate::compile::{Context, Planner, require};
@@ -34,21 +34,7 @@ pub fn read_automation(
     let planner = Planner::new(context);
     let mut canvas = planner.canvas(target)?;
     planner.check_is_lane(&canvas)?;
-    let song = Span::new(
-        Beats::ZERO,
-        context
-            .set
-            .track(&canvas.track)
-            .into_iter()
-            .flat_map(|track| track.timeline())
-            .filter_map(|clip| clip.span())
-            .fold(Beats::ZERO, |end, span| end.max(span.end)),
-    );
-    let song = if song.end == Beats::ZERO && context.set.is_saved() {
-        Span::new(Beats::ZERO, context.set.arrangement_end())
-    } else {
-        song
-    };
+    let song = extent(context.set, &canvas.track);
     planner.frame(&mut canvas, range, Some(song))?;
     let (span, knob) = (canvas.span, planner.knob(&canvas, parameter)?);
     let law = planner.law(&knob)?;
@@ -96,12 +82,32 @@ pub fn read_automation(
     let kept = thinned(&heard, ((high - low) * TOLERANCE).max(1e-9));
     let labels =
         planner.labels(&knob, kept.iter().map(|(_, ear)| law.at_ear(*ear).raw).collect())?;
+    Ok(AutomationReading {
+        parameter: knob.name,
+        kind: if canvas.clip.is_some() { "clip envelope" } else { "track lane" },
+        range: canvas.meters.format_range(span),
+        is_automated,
+        points: written(&kept, labels, &canvas.meters),
+        method,
+    })
+}
+
+/// Up to the track's last clip. In a saved set, a track without clips gets the whole song.
+fn extent(set: &Set, track: &Id) -> Span {
+    let clips = set.track(track).into_iter().flat_map(|track| track.timeline());
+    let end = clips.filter_map(|clip| clip.span()).fold(Beats::ZERO, |end, span| end.max(span.end));
+    let is_bare = end == Beats::ZERO && set.is_saved();
+    Span::new(Beats::ZERO, if is_bare { set.arrangement_end() } else { end })
+}
+
+/// A line for each bar.
+fn written(points: &[(Beats, f64)], labels: Vec<String>, meters: &MeterMap) -> String {
     let mut text = String::new();
-    for (index, ((time, _), label)) in kept.iter().zip(labels).enumerate() {
+    for (index, ((time, _), label)) in points.iter().zip(labels).enumerate() {
         let time = Beats((time.0 * 1000.0).round() / 1000.0);
-        let position = canvas.meters.format_position(time).replace("bar ", "");
-        let is_same_bar = index > 0
-            && canvas.meters.bar_at(kept[index - 1].0 + Beats(5e-4)) == canvas.meters.bar_at(time);
+        let position = meters.format_position(time).replace("bar ", "");
+        let is_same_bar =
+            index > 0 && meters.bar_at(points[index - 1].0 + Beats(5e-4)) == meters.bar_at(time);
         text += if index == 0 {
             ""
         } else if is_same_bar {
@@ -111,14 +117,7 @@ pub fn read_automation(
         };
         text += &format!("{position}{} {label}", if position.contains('|') { "" } else { "|1" });
     }
-    Ok(AutomationReading {
-        parameter: knob.name,
-        kind: if canvas.clip.is_some() { "clip envelope" } else { "track lane" },
-        range: canvas.meters.format_range(span),
-        is_automated,
-        points: text,
-        method,
-    })
+    text
 }
 
 #[derive(Debug, serde::Serialize)]

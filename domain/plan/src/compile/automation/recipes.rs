@@ -1,7 +1,7 @@
 //! Named moves of automation. Each finds its own parameters and starts from where they are.
 
 use setwright_music::curve::{Curve, ducking};
-use setwright_music::{Span, near_matches};
+use setwright_music::{Span, counted, near_matches};
 use setwright_set::{Code, Device, DeviceKind, Id, Need, Refusal, property};
 
 use super::between;
@@ -9,7 +9,6 @@ use super::canvas::Canvas;
 use super::knob::{Knob, has_details};
 use crate::Drawing;
 use crate::compile::{Planned, Planner, gather, require};
-use crate::notes::count;
 use End::{At, By, Current, Share};
 use Find::{
     Crackle, DelayMix, DelaySend, HighPass, LowPass, Pan, Pitch, ReverbMix, ReverbSend, Volume,
@@ -215,7 +214,7 @@ impl Planner<'_> {
                 let inside = hits.iter().filter(|hit| canvas.span.contains(**hit)).count();
                 self.remark(format!(
                     "it ducks at the {} of {}, as they are now",
-                    count(inside, "kick"),
+                    counted(inside, "kick"),
                     self.draft.address(&track)
                 ));
                 ducking(&hits, setwright_music::Beats(PUMP_RELEASE), canvas.span)

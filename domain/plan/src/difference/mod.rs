@@ -1,14 +1,17 @@
 //! How two Sets differ, in a musician's words. Only what both have read is compared.
 
+mod clips;
+mod lanes;
+
 use std::collections::BTreeMap;
 
 use setwright_set::{
-    Chain, Clip, ClipKind, Device, Envelope, Field, Id, Locator, Object, ObjectKind, Place,
-    Property, Props, Scene, Set, Track, Value, property,
+    Chain, Device, Field, Id, Locator, Object, ObjectKind, Property, Props, Scene, Set, Track,
+    Value, property,
 };
 
-use crate::notes::count;
-use crate::{Line, NoteChange, Placement, Thing};
+use crate::describe::{describe_chain, describe_device, named};
+use crate::{Line, Thing};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Difference {
@@ -37,7 +40,7 @@ pub fn differences(before: &Set, after: &Set) -> Vec<Difference> {
     comparison.locators();
     comparison.clips();
     comparison.long_tail();
-    comparison.found.extend(crate::lanes::differences(before, after));
+    comparison.found.extend(lanes::differences(before, after));
     comparison.found
 }
 
@@ -76,13 +79,7 @@ struct Comparison<'a> {
 impl Comparison<'_> {
     fn note(&mut self, object: &Object, aspect: Aspect, name: &str, before: String, after: String) {
         let holder = if self.after.props_of(object).is_some() { self.after } else { self.before };
-        let line = Line {
-            target: holder.address(&object.id),
-            id: object.id.to_string(),
-            name: name.to_owned(),
-            before,
-            after,
-        };
+        let line = Line::about(holder, &object.id, name, before, after);
         self.found.push(Difference { object: object.clone(), aspect, line });
     }
 
@@ -380,105 +377,6 @@ impl Comparison<'_> {
             );
         }
     }
-
-    fn clips(&mut self) {
-        let (before, after) = (self.before, self.after);
-        let is_known = |set: &Set, track: &Track| {
-            set.track(&track.id).is_none_or(|track| track.clips.is_read())
-        };
-        let mut earlier: BTreeMap<&Id, (&Track, &Clip)> =
-            before.clips_and_takes().map(|(track, clip)| (&clip.id, (track, clip))).collect();
-        let pairs: Vec<_> = after
-            .clips_and_takes()
-            .map(|(track, clip)| (earlier.remove(&clip.id), track, clip))
-            .collect();
-        for (_, clip) in before
-            .clips_and_takes()
-            .filter(|(track, clip)| earlier.contains_key(&clip.id) && is_known(after, track))
-        {
-            self.existence(
-                ObjectKind::Clip.with(&clip.id),
-                Some(describe_clip(before, clip)),
-                None,
-            );
-        }
-        for (was, track, clip) in pairs {
-            match was {
-                Some((old_track, old)) => self.clip((&old_track.id, old), (&track.id, clip)),
-                None if is_known(before, track) => self.existence(
-                    ObjectKind::Clip.with(&clip.id),
-                    None,
-                    Some(describe_clip(after, clip)),
-                ),
-                None => {}
-            }
-        }
-    }
-
-    fn clip(&mut self, (old_track, was): (&Id, &Clip), (new_track, is): (&Id, &Clip)) {
-        let object = ObjectKind::Clip.with(&is.id);
-        self.props(&object, &was.props, &is.props);
-        let (old, new) = (Placement::of(old_track, was), Placement::of(new_track, is));
-        if !old.same(&new) {
-            self.note(
-                &object,
-                Aspect::Placement,
-                "place",
-                describe_placement(self.before, &old),
-                describe_placement(self.after, &new),
-            );
-        } else if !was.region.markers.end.same(is.region.markers.end) {
-            let [before, after] = [was, is]
-                .map(|clip| clip.meters(self.after).format_position(clip.region.markers.end));
-            self.note(&object, Aspect::Surroundings, "end marker", before, after);
-        }
-        if let (Some(old), Some(new)) = (was.envelopes.get(), is.envelopes.get()) {
-            let added = new
-                .iter()
-                .filter(|one| !old.iter().any(|other| other.moves(&one.owner, &one.parameter)));
-            for Envelope { owner, parameter, .. } in old.iter().chain(added) {
-                let is_listed_twice = [old, new]
-                    .iter()
-                    .all(|list| list.iter().any(|each| each.moves(owner, parameter)));
-                let (old, new) = (was.envelope(owner, parameter), is.envelope(owner, parameter));
-                let is_in_both = !old.points.is_empty() && !new.points.is_empty();
-                let is_still_blank =
-                    is_listed_twice && old.points.is_empty() && new.points.is_empty();
-                if is_still_blank || (is_in_both && new.plays_like(&old, is.played())) {
-                    continue;
-                }
-                // An older Live takes a ramp only as a staircase.
-                let aspect = if is_in_both { Aspect::Surroundings } else { Aspect::Envelopes };
-                let holder =
-                    if self.after.object(owner).is_some() { self.after } else { self.before };
-                let [before, after] = [old, new].map(|envelope| match envelope.points.len() {
-                    0 => "none".to_owned(),
-                    points => count(points, "point"),
-                });
-                self.note(
-                    &object,
-                    aspect,
-                    &format!("envelope of {}", holder.automated_name(owner, parameter)),
-                    before,
-                    after,
-                );
-            }
-        }
-        if let (Some(old), Some(new)) = (was.notes.get(), is.notes.get())
-            && old != new
-        {
-            let change = NoteChange::between(old, new);
-            if !change.is_empty() {
-                self.note(
-                    &object,
-                    Aspect::Notes,
-                    "notes",
-                    count(old.len(), "note"),
-                    format!("{} ({})", count(new.len(), "note"), describe_change(&change)),
-                );
-            }
-        }
-    }
 }
 
 /// A number in front of a name may be Live's own, which changes when tracks move.
@@ -494,71 +392,4 @@ fn same_track_name(was: &Track, is: &Track, set: &Set) -> bool {
     rest.starts_with(' ')
         && rest.len() < was.name.len()
         && position.is_some_and(|number| is.name == number + rest)
-}
-
-fn named(noun: &str, props: &Props) -> String {
-    match props.name().trim() {
-        "" => noun.to_owned(),
-        name => format!("{noun} \"{name}\""),
-    }
-}
-
-pub(crate) fn describe_change(change: &NoteChange) -> String {
-    let (deleted, edited, new) = change.split();
-    let parts = [(new.len(), "added"), (edited.len(), "changed"), (deleted.len(), "removed")];
-    parts
-        .iter()
-        .filter(|(number, _)| *number > 0)
-        .map(|(number, verb)| format!("{number} {verb}"))
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
-pub(crate) fn describe_clip(set: &Set, clip: &Clip) -> String {
-    let noun = if clip.kind == ClipKind::Midi { "MIDI clip" } else { "audio clip" };
-    let mut text = format!("{}, {}", named(noun, &clip.props), clip.extent(set));
-    if let (ClipKind::Midi, Some(notes)) = (clip.kind, clip.notes.get()) {
-        text += &format!(", {}", count(notes.len(), "note"));
-    }
-    text
-}
-
-pub(crate) fn describe_placement(set: &Set, placement: &Placement) -> String {
-    let Placement { track, place, region } = placement;
-    let meters = set.meter_map();
-    let content = format!(
-        "{} {} of the clip",
-        if region.looping { "looping" } else { "playing" },
-        meters.format_range(region.body)
-    );
-    let entry = match region.markers.start.same(region.body.start) {
-        true => String::new(),
-        false => format!(" from {}", meters.format_position(region.markers.start)),
-    };
-    match place {
-        Place::Slot(_) => format!("{}, {content}{entry}", set.place_address(track, place)),
-        Place::Timeline(span) => {
-            format!("{} {}, {content}{entry}", set.address(track), meters.format_range(*span))
-        }
-    }
-}
-
-pub(crate) fn describe_device(device: &Device) -> String {
-    let name = device.source.as_ref().map_or(device.name(), |source| &source.name);
-    let name = device.props.text(property::NAME).unwrap_or(name);
-    let mut text = match &device.class_label {
-        label if label == name => label.clone(),
-        label => format!("{label} \"{name}\""),
-    };
-    if !device.chains.is_empty() {
-        text += &format!(", {}", count(device.chains.len(), "chain"));
-    }
-    text
-}
-
-pub(crate) fn describe_chain(chain: &Chain) -> String {
-    let pad = chain
-        .pad
-        .map_or(String::new(), |note| format!(" on pad {}", setwright_music::pitch_name(note)));
-    named("chain", &chain.props) + &pad
 }

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use setwright_music::{Beats, Span};
+use setwright_music::{Beats, Span, counted};
 use setwright_set::{Envelope, Id, Point, Set, Value};
 
-use crate::notes::count;
 use crate::{Aspect, Difference, Line};
 
-pub(crate) fn differences(before: &Set, after: &Set) -> Vec<Difference> {
+pub(super) fn differences(before: &Set, after: &Set) -> Vec<Difference> {
     if !before.is_saved() || !after.is_saved() || before.automation == after.automation {
         return Vec::new();
     }
@@ -39,13 +38,7 @@ pub(crate) fn differences(before: &Set, after: &Set) -> Vec<Difference> {
         }
         let [was, mut is] = texts;
         is.extend((was == is).then_some(", moved by less than this shows"));
-        let line = Line {
-            target: after.address(owner),
-            id: owner.to_string(),
-            name: format!("automation of {name} in {bars}"),
-            before: was,
-            after: is,
-        };
+        let line = Line::about(after, owner, format!("automation of {name} in {bars}"), was, is);
         Some(Difference { object, aspect: Aspect::Envelopes, line })
     });
     differing.collect()
@@ -97,7 +90,7 @@ fn described(set: &Set, lane: Option<&Envelope>, span: Span) -> String {
     if low == high {
         format!("steady at {low}")
     } else {
-        format!("{} between {low} and {high}", count(points.len(), "point"))
+        format!("{} between {low} and {high}", counted(points.len(), "point"))
     }
 }
 
