@@ -5,7 +5,7 @@ use setwright_actors::Edge;
 use setwright_actors::trial::{Report, Tried, TryMove, TryPlan};
 use setwright_actors::writer::Source;
 use setwright_critic::moves::heard::{FAMILIES, Named};
-use setwright_critic::moves::{self, Move};
+use setwright_critic::moves::{CHORES, Chore, Move};
 use setwright_journal::questions::GetPlan;
 use setwright_memory::{Part, Technique};
 use setwright_plan::{OutcomeKind, Request};
@@ -32,7 +32,7 @@ pub async fn run(
     tool: Option<String>,
     commit: &Commit,
 ) -> Result<Answer, Refusal> {
-    if moves::NAMES.contains(&order.name.as_str()) {
+    if Chore::find(&order.name).is_some() {
         return write_as(edge, "apply_plan", Source::Move(order), commit).await;
     }
     let family = FAMILIES.into_iter().find(|(family, _)| *family == order.name);
@@ -211,6 +211,8 @@ pub fn guide() -> String {
         }));
     }
     lines.push("While Live plays, performance moves land on the next bar, glide, and are not listened to again.".to_owned());
-    lines.push("## chores, which need no listen\ngain_stage: all sources down by `amount`, balance kept. align_clips: onto the beat within `amount` (1/32). drum_buss: EQ, glue and utility, with `amount` as the threshold. tidy: names and colours by role.".to_owned());
+    let chores: Vec<String> =
+        CHORES.iter().map(|it| format!("{}: {}.", it.name, it.does)).collect();
+    lines.push(format!("## chores, which need no listen\n{}", chores.join(" ")));
     lines.join("\n")
 }

@@ -48,7 +48,7 @@ async fn count(edge: &Edge) -> Result<Taste, Refusal> {
     let subject = |change: &Change| {
         let tool = change.tool.as_str();
         let is_a_choice = Named::find(tool).is_some()
-            || moves::NAMES.contains(&tool)
+            || moves::Chore::find(tool).is_some()
             || tool == "compose_part"
             || tool.contains(' ');
         let own =

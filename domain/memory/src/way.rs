@@ -99,8 +99,9 @@ impl Profile {
         let of =
             |family: &&str| Named::all().filter(|it| it.family() == *family).collect::<Vec<_>>();
         let lists: Vec<Vec<&Named>> = families.iter().map(of).collect();
-        let by_turns =
-            (0..7).flat_map(|turn| lists.iter().filter_map(move |list| list.get(turn).copied()));
+        let turns = lists.iter().map(Vec::len).max().unwrap_or_default();
+        let by_turns = (0..turns)
+            .flat_map(|turn| lists.iter().filter_map(move |list| list.get(turn).copied()));
         let mut moves: Vec<&Named> = by_turns.collect();
         taste.order(&mut moves, is_fresh || self == Profile::Alchemist, |it| it.name.to_owned());
         moves

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::{Deserialize, Serialize};
 use setwright_als::edit::{Source, Splice};
-use setwright_critic::moves::{BUSS_CLASSES, Move};
+use setwright_critic::moves::Move;
 use setwright_journal::{FileNotes, FileWrite};
 use setwright_plan::saved::{Spliced, answering, splice, take_back};
 use setwright_plan::{
@@ -59,9 +59,7 @@ impl Work {
     pub fn wanted_devices(&self) -> Vec<String> {
         match self {
             Work::Steps(steps) => steps.iter().flatten().flat_map(supply::classes).collect(),
-            Work::Move(chore) if chore.name == "drum_buss" => {
-                BUSS_CLASSES.map(str::to_owned).into()
-            }
+            Work::Move(chore) => chore.loads().iter().map(|class| (*class).to_owned()).collect(),
             _ => Vec::new(),
         }
     }

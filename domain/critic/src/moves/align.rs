@@ -7,9 +7,18 @@ use setwright_plan::Request;
 use setwright_set::units::Unit;
 use setwright_set::{Blocked, Clip, ClipKind, Refusal, Set, Track, Value, property, saved};
 
-use super::{Move, naming};
+use super::{Chore, Move, naming};
 use crate::counted;
 use crate::finding::set_to;
+
+pub const CHORE: Chore = Chore {
+    name: "align_clips",
+    does: "onto the beat within `amount` (1/32)",
+    takes_range: true,
+    uses_levels: false,
+    loads: &[],
+    requests: |chore, set, _| requests(chore, set),
+};
 
 /// A thirty-second note. Anything that far off may be meant.
 const REACH: Beats = Beats(0.125);
@@ -17,7 +26,7 @@ const REACH: Beats = Beats(0.125);
 const NEGLIGIBLE: f64 = 1e-4;
 const FEWEST_ALIKE: usize = 3;
 
-pub fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
+fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
     let (is_covered, meters) = (chore.covering(set)?, set.meter_map());
     let range = chore.range.as_deref().map(|range| meters.parse_range(range)).transpose()?;
     let reach =

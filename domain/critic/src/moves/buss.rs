@@ -9,11 +9,20 @@ use setwright_set::{
     TrackKind, property,
 };
 
-use super::{Levels, Move};
+use super::{Chore, Levels, Move};
 use crate::role::{Role, castings};
 
+pub const CHORE: Chore = Chore {
+    name: "drum_buss",
+    does: "EQ, glue and utility, with `amount` as the threshold",
+    takes_range: false,
+    uses_levels: true,
+    loads: &CLASSES,
+    requests,
+};
+
 /// What is built, in order.
-pub const CLASSES: [&str; 3] = ["Eq8", "GlueCompressor", "StereoGain"];
+const CLASSES: [&str; 3] = ["Eq8", "GlueCompressor", "StereoGain"];
 /// What already does each job.
 const EQUIVALENTS: [&[&str]; 3] =
     [&["Eq8", "ChannelEq", "FilterEQ3"], &["GlueCompressor", "Compressor2"], &["StereoGain"]];
@@ -25,7 +34,7 @@ const SETTINGS: [&[(&str, &str)]; 3] = [
 /// How far under the peak the threshold lies: at 2:1, up to 3 dB of reduction.
 const UNDER_THE_PEAK_DB: f64 = 6.0;
 
-pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<Request>, Blocked> {
+fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<Request>, Blocked> {
     let track = chore.track(set)?.map_or_else(|| drums(set), Ok)?;
     let (address, present) = (set.address(&track.id), track.devices.seen());
     let is_unread = |device: &&Device| {

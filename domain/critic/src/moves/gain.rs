@@ -5,10 +5,19 @@ use setwright_plan::Request;
 use setwright_set::units::fader::{FLOOR_DB, SEND, VOLUME};
 use setwright_set::{Automated, Blocked, Set, Track, TrackKind, property, return_letter, saved};
 
-use super::{Levels, Move, naming};
+use super::{Chore, Levels, Move, naming};
 use crate::finding::set_to;
 use crate::part::instrument;
 use crate::wiring::{Wiring, source};
+
+pub const CHORE: Chore = Chore {
+    name: "gain_stage",
+    does: "all sources down by `amount`, balance kept",
+    takes_range: false,
+    uses_levels: true,
+    loads: &[],
+    requests,
+};
 
 /// Where the mix should peak, and the trim when nobody has listened: the headroom that mix
 /// engineers usually ask for.
@@ -27,7 +36,7 @@ const LEVEL_DEPENDENT: [&str; 10] = [
 ];
 const MONITORING_IN: f64 = 0.0;
 
-pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<Request>, Blocked> {
+fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<Request>, Blocked> {
     let (wiring, is_covered, target) = (Wiring::new(set), chore.covering(set)?, chore.track(set)?);
     let (db, basis) = amount(chore, set, levels, target)?;
     let sounds = |track: &Track| track.kind == TrackKind::Audio || instrument(track).is_some();
@@ -56,23 +65,38 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
     ))];
     requests.extend(trimmed.iter().map(|track| Request::Trim { track: track.id.clone(), db }));
     for (index, to) in set.returns().enumerate().filter(|(_, to)| is_pre(to) && !is_trimmed(to)) {
-        let name = format!("send {}", return_letter(index));
-        let feeding = trimmed.iter().copied().filter(|track| feeds(set, track, to));
-        let (automated, steady): (Vec<_>, Vec<_>) = feeding.partition(|it| has_lane(set, it, to));
-        requests.extend(steady.iter().map(|track| {
-            let level = SEND.position_to_db(track.send_level(&to.id).unwrap_or_default()) + db;
-            set_to(track.id.to_string(), &name, &format!("{:.2} dB", level.clamp(FLOOR_DB, 0.0)))
-        }));
-        let lead = format!("{name} is Pre and automated here, so move its lane by the same amount");
-        requests.extend(naming(set, &lead, automated.into_iter()));
+        requests.extend(trimmed_sends(set, &trimmed, to, index, db));
     }
 
-    let following = || {
-        others
-            .iter()
-            .copied()
-            .filter(|track| is_covered(track) && (!track.kind.holds_clips() || is_bus(track)))
-    };
+    let follows =
+        |track: &&Track| is_covered(track) && (!track.kind.holds_clips() || is_bus(track));
+    let following: Vec<&Track> = others.into_iter().filter(follows).collect();
+    requests.extend(things_to_check(set, levels, &trimmed, &following));
+    if !set.is_saved() && set.returns().next().is_some() {
+        requests.push(Request::Remark("Live's API does not show whether a return is set to Pre; lower any that is by the same amount".to_owned()));
+    }
+    Ok(requests)
+}
+
+/// A return that is set to Pre does not follow the faders, so the sends to it move instead.
+fn trimmed_sends(set: &Set, trimmed: &[&Track], to: &Track, index: usize, db: f64) -> Vec<Request> {
+    let name = format!("send {}", return_letter(index));
+    let feeding = trimmed.iter().copied().filter(|track| feeds(set, track, to));
+    let (automated, steady): (Vec<_>, Vec<_>) = feeding.partition(|it| has_lane(set, it, to));
+    let moved = steady.iter().map(|track| {
+        let level = SEND.position_to_db(track.send_level(&to.id).unwrap_or_default()) + db;
+        set_to(track.id.to_string(), &name, &format!("{:.2} dB", level.clamp(FLOOR_DB, 0.0)))
+    });
+    let lead = format!("{name} is Pre and automated here, so move its lane by the same amount");
+    moved.chain(naming(set, &lead, automated.into_iter())).collect()
+}
+
+fn things_to_check(
+    set: &Set,
+    levels: Option<&Levels>,
+    trimmed: &[&Track],
+    following: &[&Track],
+) -> Vec<Request> {
     let reacts = |track: &&Track| {
         track.all_devices().any(|device| {
             !device.is_off()
@@ -94,17 +118,17 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
         naming(
             set,
             "left as they are, since what feeds them moves",
-            following().filter(|track| track.kind != TrackKind::Main),
+            following.iter().copied().filter(|track| track.kind != TrackKind::Main),
         ),
         naming(
             set,
             "check the dynamics and plug-ins here, which now get another level",
-            following().filter(reacts),
+            following.iter().copied().filter(reacts),
         ),
         naming(
             set,
             "check these, which take another track as input and follow only if that is Post Mixer",
-            following().filter(|track| source(track).is_some()),
+            following.iter().copied().filter(|track| source(track).is_some()),
         ),
         naming(
             set,
@@ -117,11 +141,7 @@ pub fn requests(chore: &Move, set: &Set, levels: Option<&Levels>) -> Result<Vec<
             trimmed.iter().copied().filter(is_hot),
         ),
     ];
-    requests.extend(remarks.into_iter().flatten());
-    if !set.is_saved() && set.returns().next().is_some() {
-        requests.push(Request::Remark("Live's API does not show whether a return is set to Pre; lower any that is by the same amount".to_owned()));
-    }
-    Ok(requests)
+    remarks.into_iter().flatten().collect()
 }
 
 fn feeds(set: &Set, track: &Track, to: &Track) -> bool {

@@ -12,9 +12,21 @@ use setwright_plan::Request;
 use setwright_set::units::Quantity;
 use setwright_set::{Blocked, Id, ObjectKind, Refusal, Set, Track};
 
-pub use buss::CLASSES as BUSS_CLASSES;
+pub const CHORES: &[Chore] = &[gain::CHORE, align::CHORE, buss::CHORE, tidy::CHORE];
 
-pub const NAMES: [&str; 4] = ["gain_stage", "align_clips", "drum_buss", "tidy"];
+/// All that is known of a chore, stated in its own file.
+pub struct Chore {
+    pub name: &'static str,
+    /// For the guide.
+    pub does: &'static str,
+    takes_range: bool,
+    uses_levels: bool,
+    /// The classes of device that it may add.
+    loads: &'static [&'static str],
+    requests: fn(&Move, &Set, Option<&Levels>) -> Requested,
+}
+
+type Requested = Result<Vec<Request>, Blocked>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Move {
@@ -34,27 +46,37 @@ pub struct Levels {
     pub peaks: Vec<(String, f64)>,
 }
 
+impl Chore {
+    pub fn find(name: &str) -> Option<&'static Chore> {
+        CHORES.iter().find(|chore| chore.name == name)
+    }
+
+    fn names() -> impl Iterator<Item = &'static str> {
+        CHORES.iter().map(|chore| chore.name)
+    }
+}
+
 impl Move {
     pub fn uses_levels(&self) -> bool {
-        ["gain_stage", "drum_buss"].contains(&self.name.as_str())
+        Chore::find(&self.name).is_some_and(|chore| chore.uses_levels)
+    }
+
+    /// The classes of device that it may add.
+    pub fn loads(&self) -> &'static [&'static str] {
+        Chore::find(&self.name).map_or(&[], |chore| chore.loads)
     }
 
     /// `set` must have every mixer, clip, note and device.
     pub fn requests(&self, set: &Set, levels: Option<&Levels>) -> Result<Vec<Request>, Blocked> {
-        if self.range.is_some() && self.name != "align_clips" {
-            return Err(Refusal::invalid(format!("{} takes no `range`", self.name))
+        let (name, chore) = (&self.name, Chore::find(&self.name));
+        if self.range.is_some() && !chore.is_some_and(|chore| chore.takes_range) {
+            return Err(Refusal::invalid(format!("{name} takes no `range`"))
                 .then("Leave it out.")
                 .into());
         }
-        match self.name.as_str() {
-            "gain_stage" => gain::requests(self, set, levels),
-            "align_clips" => align::requests(self, set),
-            "drum_buss" => buss::requests(self, set, levels),
-            "tidy" => tidy::requests(self, set),
-            other => {
-                Err(Refusal::not_found(format!("there is no move `{other}`"), other, NAMES).into())
-            }
-        }
+        let missing =
+            || Refusal::not_found(format!("there is no move `{name}`"), name, Chore::names());
+        (chore.ok_or_else(missing)?.requests)(self, set, levels)
     }
 
     /// Nothing for the whole song.

@@ -3,10 +3,19 @@
 use setwright_plan::Request;
 use setwright_set::{Blocked, Refusal, Set, Track, TrackKind, property, same_name};
 
-use super::Move;
+use super::{Chore, Move};
 use crate::finding::set_to;
 use crate::part::instrument;
 use crate::role::{Casting, Role, castings, role_in};
+
+pub const CHORE: Chore = Chore {
+    name: "tidy",
+    does: "names and colours by role",
+    takes_range: false,
+    uses_levels: false,
+    loads: &[],
+    requests: |chore, set, _| requests(chore, set),
+};
 
 /// Names, and colours that every Live has.
 const LOOKS: [(Role, &str, &str); 6] = [
@@ -19,7 +28,7 @@ const LOOKS: [(Role, &str, &str); 6] = [
 ];
 const BLANK_NAMES: [&str; 3] = ["MIDI", "Audio", "Group"];
 
-pub fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
+fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
     if chore.amount.is_some() {
         return Err(Refusal::invalid("tidy takes no `amount`").then("Leave it out.").into());
     }

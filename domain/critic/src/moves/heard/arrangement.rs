@@ -8,10 +8,10 @@ use crate::ear::{Aim, Attempt};
 
 #[rustfmt::skip]
 pub const MOVES: &[Named] = &[
-    Named { name: "create_buildup_tension", improves: "the rise from the first bars to the last", keeps: "the last bar", means: "clip gains, velocities or envelopes", cues: "build buildup tension riser anticipation", place: Place::Approach, plan: build },
-    Named { name: "smooth_scene_handoff", improves: "a smaller jump in loudness at a boundary", keeps: "the quieter side", means: "clip gains or velocities", cues: "smooth smoother handoff abrupt jarring", place: Place::Boundary, plan: hand_over },
-    Named { name: "increase_contrast_before_payoff", improves: "the lift into the payoff", keeps: "the payoff", means: "rests, clip gains or velocities before it", cues: "contrast drop payoff flat anticlimactic", place: Place::Boundary, plan: hold_back },
-    Named { name: "refresh_repeated_section", improves: "the second half's contrast with the first", keeps: "the first half, and the loudness", means: "rests, clip gains or velocities", cues: "refresh repeated second again stale", place: Place::Passage, plan: refresh },
+    Named { name: "create_buildup_tension", improves: "the rise from the first bars to the last", keeps: "the last bar", means: "clip gains, velocities or envelopes", cues: "build buildup tension riser anticipation", place: Place::Approach, is_two_way: false, plan: build },
+    Named { name: "smooth_scene_handoff", improves: "a smaller jump in loudness at a boundary", keeps: "the quieter side", means: "clip gains or velocities", cues: "smooth smoother handoff abrupt jarring", place: Place::Boundary, is_two_way: false, plan: hand_over },
+    Named { name: "increase_contrast_before_payoff", improves: "the lift into the payoff", keeps: "the payoff", means: "rests, clip gains or velocities before it", cues: "contrast drop payoff flat anticlimactic", place: Place::Boundary, is_two_way: false, plan: hold_back },
+    Named { name: "refresh_repeated_section", improves: "the second half's contrast with the first", keeps: "the first half, and the loudness", means: "rests, clip gains or velocities", cues: "refresh repeated second again stale", place: Place::Passage, is_two_way: false, plan: refresh },
 ];
 
 const REST: f64 = f64::NEG_INFINITY;

@@ -10,13 +10,13 @@ use crate::ear::{ABOVE_LOWS, Aim, Attempt, HIGHS, LOWS, WHOLE};
 
 #[rustfmt::skip]
 pub const MOVES: &[Named] = &[
-    Named { name: "tighten_low_end", improves: "less at 140-350 Hz", keeps: "the level under 110 Hz, and the punch", means: "EQ", cues: "tighten tight low end muddy mud boomy woolly flabby", place: Place::Anywhere, plan: tighten },
-    Named { name: "widen_stereo", improves: "more width over 140 Hz", keeps: "the lows narrow, and the image centred", means: "width, pan", cues: "widen wide wider width stereo narrow", place: Place::Anywhere, plan: widen },
-    Named { name: "make_punchier", improves: "hits further over the mean level", keeps: "the centroid and the loudness", means: "compression, sidechain, level", cues: "punch punchier punchy impact harder slam", place: Place::Anywhere, plan: punch },
-    Named { name: "darken_without_losing_width", improves: "a lower centroid", keeps: "the width", means: "EQ, width", cues: "dark darker darken bright harsh shrill brittle", place: Place::Anywhere, plan: darken },
-    Named { name: "reduce_repetition_fatigue", improves: "more variety between repeats", keeps: "the loudness", means: "rests, as clips or envelopes", cues: "repetitive repetition boring monotonous fatigue samey", place: Place::Passage, plan: vary },
-    Named { name: "make_kick_bass_lock", improves: "less bass under the kick's hits", keeps: "the kick, and most of the bass", means: "sidechain", cues: "sidechain duck ducking lock kick", place: Place::Anywhere, plan: lock },
-    Named { name: "reduce_foreground_competition", improves: "the clarity of the lead, or of `target`", keeps: "that track, and the loudness", means: "EQ on its rivals", cues: "clearer clarity masking buried crowded cluttered competing", place: Place::Anywhere, plan: clear },
+    Named { name: "tighten_low_end", improves: "less at 140-350 Hz", keeps: "the level under 110 Hz, and the punch", means: "EQ", cues: "tighten tight low end muddy mud boomy woolly flabby", place: Place::Anywhere, is_two_way: false, plan: tighten },
+    Named { name: "widen_stereo", improves: "more width over 140 Hz", keeps: "the lows narrow, and the image centred", means: "width, pan", cues: "widen wide wider width stereo narrow", place: Place::Anywhere, is_two_way: false, plan: widen },
+    Named { name: "make_punchier", improves: "hits further over the mean level", keeps: "the centroid and the loudness", means: "compression, sidechain, level", cues: "punch punchier punchy impact harder slam", place: Place::Anywhere, is_two_way: false, plan: punch },
+    Named { name: "darken_without_losing_width", improves: "a lower centroid", keeps: "the width", means: "EQ, width", cues: "dark darker darken bright harsh shrill brittle", place: Place::Anywhere, is_two_way: false, plan: darken },
+    Named { name: "reduce_repetition_fatigue", improves: "more variety between repeats", keeps: "the loudness", means: "rests, as clips or envelopes", cues: "repetitive repetition boring monotonous fatigue samey", place: Place::Passage, is_two_way: false, plan: vary },
+    Named { name: "make_kick_bass_lock", improves: "less bass under the kick's hits", keeps: "the kick, and most of the bass", means: "sidechain", cues: "sidechain duck ducking lock kick", place: Place::Anywhere, is_two_way: false, plan: lock },
+    Named { name: "reduce_foreground_competition", improves: "the clarity of the lead, or of `target`", keeps: "that track, and the loudness", means: "EQ on its rivals", cues: "clearer clarity masking buried crowded cluttered competing", place: Place::Anywhere, is_two_way: false, plan: clear },
 ];
 
 const LOW_MIDS: Thirds = 9..=12;

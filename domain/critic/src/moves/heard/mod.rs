@@ -36,6 +36,8 @@ pub struct Named {
     /// Words by which a request asks for it.
     pub cues: &'static str,
     pub place: Place,
+    /// A negative amount makes it do the opposite.
+    is_two_way: bool,
     plan: fn(&Occasion) -> Result<Attempt, String>,
 }
 
@@ -80,7 +82,7 @@ impl Named {
     pub fn called(name: &str) -> Result<&'static Named, Refusal> {
         let names = Named::all()
             .map(|it| it.name)
-            .chain(super::NAMES)
+            .chain(super::Chore::names())
             .chain(FAMILIES.map(|(family, _)| family));
         Named::find(name).ok_or_else(|| {
             Refusal::not_found(format!("there is no move {}", quote(name)), name, names)
@@ -163,14 +165,11 @@ impl Amount {
         }
     }
 
-    /// A minus may repeat a move's own direction. Only transients can be shaped either way.
+    /// A minus may repeat a move's own direction.
     pub fn check_sign(self, name: &str, aim: &Aim) -> Result<(), Refusal> {
         let lowers =
             matches!(self, Amount::Decibels(_)) && aim.goals.iter().all(|goal| goal.by < 0.0);
-        if self.is_negative()
-            && !lowers
-            && Named::find(name).is_none_or(|it| it.name != "shape_transients")
-        {
+        if self.is_negative() && !lowers && !Named::find(name).is_some_and(|it| it.is_two_way) {
             return Err(Refusal::invalid(format!(
                 "{name} cannot go the other way, so `amount` cannot be negative"
             ))

@@ -10,10 +10,10 @@ use crate::role::{Role, castings};
 
 #[rustfmt::skip]
 pub const MOVES: &[Named] = &[
-    Named { name: "recover_energy", improves: "drums and bass further forward", keeps: "the other parts", means: "faders", cues: "energy recover revive flagging", place: Place::Anywhere, plan: |now| RECOVER.plan(now) },
-    Named { name: "decompress_tension", improves: "the parts over drums and bass further back", keeps: "drums and bass", means: "faders", cues: "relax calm decompress cool unwind", place: Place::Anywhere, plan: |now| DECOMPRESS.plan(now) },
-    Named { name: "safe_spotlight", improves: "`target`, or the lead, over the others", keeps: "that track", means: "faders", cues: "spotlight feature solo highlight", place: Place::Anywhere, plan: |now| SPOTLIGHT.plan(now) },
-    Named { name: "emergency_simplify", improves: "all but drums and bass nearly out", keeps: "drums and bass", means: "faders", cues: "emergency simplify panic mess", place: Place::Anywhere, plan: |now| SIMPLIFY.plan(now) },
+    Named { name: "recover_energy", improves: "drums and bass further forward", keeps: "the other parts", means: "faders", cues: "energy recover revive flagging", place: Place::Anywhere, is_two_way: false, plan: |now| RECOVER.plan(now) },
+    Named { name: "decompress_tension", improves: "the parts over drums and bass further back", keeps: "drums and bass", means: "faders", cues: "relax calm decompress cool unwind", place: Place::Anywhere, is_two_way: false, plan: |now| DECOMPRESS.plan(now) },
+    Named { name: "safe_spotlight", improves: "`target`, or the lead, over the others", keeps: "that track", means: "faders", cues: "spotlight feature solo highlight", place: Place::Anywhere, is_two_way: false, plan: |now| SPOTLIGHT.plan(now) },
+    Named { name: "emergency_simplify", improves: "all but drums and bass nearly out", keeps: "drums and bass", means: "faders", cues: "emergency simplify panic mess", place: Place::Anywhere, is_two_way: false, plan: |now| SIMPLIFY.plan(now) },
 ];
 
 struct Fade(Who, f64);

@@ -8,10 +8,10 @@ use crate::ear::{ABOVE_LOWS, Aim, Attempt, LOWS, WHOLE};
 
 #[rustfmt::skip]
 pub const MOVES: &[Named] = &[
-    Named { name: "add_warmth", improves: "more at 140-560 Hz", keeps: "the sub, and the presence", means: "EQ", cues: "warm warmer warmth thin cold body fuller", place: Place::Anywhere, plan: warm },
-    Named { name: "add_texture", improves: "a track's overtones", keeps: "its loudness", means: "saturation", cues: "texture grit gritty dirty saturate saturation sterile", place: Place::Anywhere, plan: roughen },
-    Named { name: "shape_transients", improves: "a track's punch; less of it with a negative amount", keeps: "its loudness", means: "compression or expansion", cues: "transient attack snap snappier soften", place: Place::Anywhere, plan: shape },
-    Named { name: "add_space", improves: "more width over 140 Hz, from reverb", keeps: "the lows, and the punch", means: "a send to a reverb, or a Reverb", cues: "space reverb dry room depth ambience", place: Place::Anywhere, plan: place },
+    Named { name: "add_warmth", improves: "more at 140-560 Hz", keeps: "the sub, and the presence", means: "EQ", cues: "warm warmer warmth thin cold body fuller", place: Place::Anywhere, is_two_way: false, plan: warm },
+    Named { name: "add_texture", improves: "a track's overtones", keeps: "its loudness", means: "saturation", cues: "texture grit gritty dirty saturate saturation sterile", place: Place::Anywhere, is_two_way: false, plan: roughen },
+    Named { name: "shape_transients", improves: "a track's punch; less of it with a negative amount", keeps: "its loudness", means: "compression or expansion", cues: "transient attack snap snappier soften", place: Place::Anywhere, is_two_way: true, plan: shape },
+    Named { name: "add_space", improves: "more width over 140 Hz, from reverb", keeps: "the lows, and the punch", means: "a send to a reverb, or a Reverb", cues: "space reverb dry room depth ambience", place: Place::Anywhere, is_two_way: false, plan: place },
 ];
 
 const WARMTH: Thirds = 9..=14;

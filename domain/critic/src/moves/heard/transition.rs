@@ -11,10 +11,10 @@ use crate::ear::{ABOVE_LOWS, Aim, Attempt, HIGHS, LOWS, WHOLE};
 
 #[rustfmt::skip]
 pub const MOVES: &[Named] = &[
-    Named { name: "increase_forward_motion", improves: "more motion of level", keeps: "the loudness and the centroid", means: "sidechain, compression", cues: "motion drive driving momentum pump forward sluggish", place: Place::Anywhere, plan: drive },
-    Named { name: "open_chorus", improves: "more over 4.5 kHz, and more width", keeps: "the lows, and the image centred", means: "EQ, width, pan", cues: "open chorus bigger brighter lift air dull", place: Place::Passage, plan: open },
-    Named { name: "create_breakdown", improves: "less under 140 Hz", keeps: "the other parts", means: "rests of drums and bass", cues: "breakdown break breather strip", place: Place::Passage, plan: break_down },
-    Named { name: "bridge_sections", improves: "less contrast across a boundary", keeps: "the loudness on both sides", means: "a part carried over it", cues: "bridge connect join transition seam", place: Place::Boundary, plan: bridge },
+    Named { name: "increase_forward_motion", improves: "more motion of level", keeps: "the loudness and the centroid", means: "sidechain, compression", cues: "motion drive driving momentum pump forward sluggish", place: Place::Anywhere, is_two_way: false, plan: drive },
+    Named { name: "open_chorus", improves: "more over 4.5 kHz, and more width", keeps: "the lows, and the image centred", means: "EQ, width, pan", cues: "open chorus bigger brighter lift air dull", place: Place::Passage, is_two_way: false, plan: open },
+    Named { name: "create_breakdown", improves: "less under 140 Hz", keeps: "the other parts", means: "rests of drums and bass", cues: "breakdown break breather strip", place: Place::Passage, is_two_way: false, plan: break_down },
+    Named { name: "bridge_sections", improves: "less contrast across a boundary", keeps: "the loudness on both sides", means: "a part carried over it", cues: "bridge connect join transition seam", place: Place::Boundary, is_two_way: false, plan: bridge },
 ];
 
 /// A track this far under its level on the other side of a boundary does not play on this one.
