@@ -136,11 +136,6 @@ pub(crate) fn set_to(target: String, name: &str, value: &str) -> Request {
     Request::Set { target, name: name.to_owned(), amount: Amount::To(value.to_owned()) }
 }
 
-/// `1 clip`, `3 clips`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// `a, b and 3 more`.
 pub fn listed(names: &[String], shown: usize) -> String {
     match names.split_at_checked(shown) {

@@ -4,8 +4,9 @@ use setwright_music::{Beats, Span, quote, words};
 use setwright_plan::Request;
 use setwright_set::Clip;
 
+use crate::counted;
 use crate::coverage::{Coverage, overlap, tidy};
-use crate::finding::{Finding, Kind, Rank, counted, listed};
+use crate::finding::{Finding, Kind, Rank, listed};
 use crate::part::{Part, Song};
 use crate::role::Role;
 use crate::{Report, fill};

@@ -8,7 +8,8 @@ use setwright_theory::spelled;
 use setwright_theory::voices::{Fault, clashes, faults};
 
 use crate::Report;
-use crate::finding::{Finding, Kind, Rank, counted, listed};
+use crate::counted;
+use crate::finding::{Finding, Kind, Rank, listed};
 use crate::music::{Passage, players, tonality};
 
 const BARS_SHOWN: usize = 8;

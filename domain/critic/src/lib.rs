@@ -26,11 +26,12 @@ use std::collections::BTreeSet;
 
 use setwright_set::{Id, Sample, Set, Track};
 
-pub use finding::{Finding, Kind, counted, listed};
+pub use finding::{Finding, Kind, listed};
 pub use gaps::track_gaps;
 pub use harmony::audit_harmony;
 use part::Song;
 pub use role::{Casting, Role, castings, role_in};
+pub use setwright_music::counted;
 pub use silence::gates;
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,7 +6,8 @@ use setwright_music::quote;
 use setwright_set::{Id, Sample, SampleBase, Set, Track};
 
 use crate::Report;
-use crate::finding::{Finding, Kind, Rank, counted, listed};
+use crate::counted;
+use crate::finding::{Finding, Kind, Rank, listed};
 
 const MOST_ALIKE: usize = 4;
 const FIX: &str = "locate them in Live with File > Manage Files";

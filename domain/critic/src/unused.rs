@@ -5,7 +5,8 @@ use setwright_plan::Request;
 use setwright_set::{Routing, TrackKind, property};
 
 use crate::Report;
-use crate::finding::{Finding, Kind, Rank, counted};
+use crate::counted;
+use crate::finding::{Finding, Kind, Rank};
 use crate::part::{Part, Song, instrument, may_generate_notes};
 use crate::silence::monitors_input;
 
