@@ -194,7 +194,10 @@ fn pad_names(pads: &[&Candidate]) -> Vec<String> {
         let name = composed(&pad.name);
         let is_gap =
             |letter: char| letter.is_whitespace() || letter.is_control() || "_-/".contains(letter);
-        name.split(is_gap).filter(|part| !part.is_empty()).map(capitalised).collect()
+        name.split(is_gap)
+            .filter(|part| !part.is_empty())
+            .map(setwright_music::capitalized)
+            .collect()
     };
     let all: Vec<Vec<String>> = pads.iter().map(parts).collect();
     // The pack's name, which every file starts with.
@@ -220,9 +223,4 @@ fn pad_names(pads: &[&Candidate]) -> Vec<String> {
         name
     };
     pads.iter().zip(&all).map(name).collect()
-}
-
-fn capitalised(word: &str) -> String {
-    let mut letters = word.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use setwright_music::{Meter, Scale, quote, words};
 use setwright_set::{Code, Refusal};
-use setwright_theory::Voice;
 
 use crate::Style;
+use crate::chairs::{Chair, chair};
 use crate::parts::Role;
 
 const MOST_CHAIRS: usize = 24;
@@ -33,49 +33,6 @@ pub struct Brief {
     /// What was asked for and cannot be acted on.
     pub unheeded: Vec<String>,
 }
-
-/// A place in the band. All but the name are model-written conventions.
-#[derive(Debug, Serialize)]
-pub struct Chair {
-    /// The track's name, and the word that its presets are looked for by.
-    pub name: &'static str,
-    words: &'static [&'static str],
-    pub role: Role,
-    /// Of the beat; none for all.
-    pub voices: &'static [Voice],
-    /// Of the atlas, for a Live that has no fitting preset.
-    pub recipe: &'static str,
-    pub(crate) density: f64,
-    pub(crate) transposition: i8,
-    pub(crate) db: i8,
-    pub(crate) color: &'static str,
-}
-
-#[rustfmt::skip]
-static CHAIRS: [Chair; 15] = {
-    use Role::{Arp, Bass, Chords, Drums, Melody};
-    use Voice::{Clap, ClosedHat, Crash, HighTom, Kick, LowTom, MidTom, OpenHat, Ride, Rim, Snare};
-    const fn chair(words: &'static [&'static str], role: Role, recipe: &'static str, density: f64, transposition: i8, db: i8, color: &'static str) -> Chair {
-        Chair { name: words[0], words, role, voices: &[], recipe, density, transposition, db, color }
-    }
-    [
-        chair(&["Drums", "drum", "kit"], Drums, "", 0.5, 0, -6, "red"),
-        Chair { voices: &[Kick], ..chair(&["Kick"], Drums, "", 0.5, 0, -6, "red") },
-        Chair { voices: &[Snare, Clap], ..chair(&["Snare", "clap"], Drums, "", 0.5, 0, -9, "red") },
-        Chair { voices: &[ClosedHat, OpenHat, Ride, Crash], ..chair(&["Hats", "hat", "hihat"], Drums, "", 0.5, 0, -13, "red") },
-        Chair { voices: &[Rim, LowTom, MidTom, HighTom], ..chair(&["Percussion", "perc", "tom"], Drums, "", 0.8, 0, -14, "orange") },
-        chair(&["Bass", "bassline"], Bass, "round bass", 0.5, 0, -9, "blue"),
-        chair(&["Sub"], Bass, "sub bass", 0.15, -4, -10, "blue"),
-        chair(&["808"], Bass, "trap 808", 0.5, -4, -8, "blue"),
-        chair(&["Reese"], Bass, "reese bass", 0.5, 0, -10, "blue"),
-        chair(&["Chords", "chord", "stab", "synth", "guitar"], Chords, "pluck", 0.5, 0, -14, "green"),
-        chair(&["Keys", "piano", "rhodes", "organ"], Chords, "soft electric piano", 0.5, 0, -13, "mint"),
-        chair(&["Pad"], Chords, "warm pad", 0.1, 0, -17, "teal"),
-        chair(&["Strings"], Chords, "glass pad", 0.1, 7, -18, "turquoise"),
-        chair(&["Lead", "melody"], Melody, "plain lead", 0.45, 0, -13, "yellow"),
-        chair(&["Arp", "arpeggio", "pluck"], Arp, "pluck", 0.55, 0, -17, "amber"),
-    ]
-};
 
 impl Brief {
     pub fn parse(text: &str) -> Result<Brief, Refusal> {
@@ -186,24 +143,41 @@ impl Brief {
             .replace("-minute", " minute")
             .replace("-bar", " bar")
             .replace("bpm", " bpm");
-        let cased: Vec<&str> = text
-            .split(|letter: char| letter.is_whitespace() || ",;".contains(letter))
-            .map(|word| word.trim_end_matches(['.', ':']))
-            .filter(|word| !word.is_empty())
-            .collect();
-        let key = find_key(&cased);
+        let key = find_key(&spoken(text));
         self.key = key.as_ref().map(|(scale, _)| scale.to_string()).or(self.key.take());
-        let mut said: Vec<&str> = spaced
-            .split(|letter: char| letter.is_whitespace() || ",;".contains(letter))
-            .map(|word| word.trim_end_matches(['.', ':']))
-            .filter(|word| !word.is_empty())
-            .collect();
+        let mut said = spoken(&spaced);
         if let Some(at) = key
             .as_ref()
             .and_then(|(_, own)| said.windows(own.len()).position(|run| run == &own[..]))
         {
             said.drain(at..at + key.map_or(0, |(_, own)| own.len()));
         }
+        let mut rest = self.take_numbers(&said);
+        if self.tempo.is_some_and(|tempo| !(20.0..=999.0).contains(&tempo)) || self.bars == Some(0)
+        {
+            return Err(Refusal::invalid(format!(
+                "{} has a tempo outside 20 to 999 BPM, or no length",
+                quote(text)
+            ))
+            .at("brief"));
+        }
+        // The style's own words go first, or drum and bass would be two roles.
+        self.take_style(&mut rest);
+        if self.key.is_none()
+            && let Some(pair) = rest.windows(2).find(|it| {
+                it[0].len() == 1 && it[0] != "a" && ["minor", "major"].contains(&it[1].as_str())
+            })
+        {
+            return Err(Refusal::invalid(format!("{} is not a key", quote(&pair.join(" "))))
+                .then("Write it like B minor or Eb major.")
+                .at("brief"));
+        }
+        self.take_roles(rest);
+        Ok(())
+    }
+
+    /// Tempo, length and meter. Returns the other words.
+    fn take_numbers(&mut self, said: &[&str]) -> Vec<String> {
         let (mut rest, mut index) = (Vec::new(), 0);
         while let Some(word) = said.get(index) {
             let number = word
@@ -234,21 +208,14 @@ impl Brief {
                 }
             }
         }
-        if self.tempo.is_some_and(|tempo| !(20.0..=999.0).contains(&tempo)) || self.bars == Some(0)
-        {
-            return Err(Refusal::invalid(format!(
-                "{} has a tempo outside 20 to 999 BPM, or no length",
-                quote(text)
-            ))
-            .at("brief"));
-        }
-        // The style's own words go first, or drum and bass would be two roles.
+        rest
+    }
+
+    fn take_style(&mut self, rest: &mut Vec<String>) {
         if let Some(style) = Style::named_in(&rest.join(" ")) {
             let place = style
                 .names()
-                .filter_map(|name| {
-                    Some((words(name).concat(), crate::style::mention(&rest, name)?))
-                })
+                .filter_map(|name| Some((words(name).concat(), crate::style::mention(rest, name)?)))
                 .max_by_key(|(name, _)| name.len());
             let (name, end) = place.unwrap_or_default();
             rest.drain(
@@ -256,15 +223,9 @@ impl Brief {
             );
             self.style = Some(style.name.clone());
         }
-        if self.key.is_none()
-            && let Some(pair) = rest.windows(2).find(|it| {
-                it[0].len() == 1 && it[0] != "a" && ["minor", "major"].contains(&it[1].as_str())
-            })
-        {
-            return Err(Refusal::invalid(format!("{} is not a key", quote(&pair.join(" "))))
-                .then("Write it like B minor or Eb major.")
-                .at("brief"));
-        }
+    }
+
+    fn take_roles(&mut self, rest: Vec<String>) {
         let (mut rest, mut is_denial) = (rest.into_iter(), false);
         while let Some(word) = rest.next() {
             is_denial = ["no", "without"].contains(&word.as_str())
@@ -277,7 +238,6 @@ impl Brief {
                 false => self.seat(word),
             }
         }
-        Ok(())
     }
 
     fn seat(&mut self, word: String) {
@@ -290,12 +250,12 @@ impl Brief {
     }
 }
 
-fn chair(word: &str) -> Option<&'static Chair> {
-    CHAIRS.iter().find(|chair| {
-        chair.words.iter().any(|known| {
-            [word, word.trim_end_matches('s')].iter().any(|said| known.eq_ignore_ascii_case(said))
-        })
-    })
+/// The words of a sentence, keeping what is inside one, as in `6/8` or `5:00`.
+fn spoken(text: &str) -> Vec<&str> {
+    text.split(|letter: char| letter.is_whitespace() || ",;".contains(letter))
+        .map(|word| word.trim_end_matches(['.', ':']))
+        .filter(|word| !word.is_empty())
+        .collect()
 }
 
 /// With its words in lower case. A bare letter is a key only after `in`, since `A` is also a word.

@@ -3,6 +3,7 @@
 //! Everything here is a function of the Set, the order and its seed.
 
 mod brief;
+mod chairs;
 mod generators;
 mod grid;
 mod habits;
@@ -17,7 +18,8 @@ use serde::Serialize;
 use setwright_plan::{Context, Request};
 use setwright_set::Blocked;
 
-pub use brief::{Brief, Chair};
+pub use brief::Brief;
+pub use chairs::Chair;
 pub use habits::{Habits, OwnForm};
 pub use part::{PartOrder, parse_amount};
 pub use project::{ProjectOrder, Rig};

@@ -135,7 +135,7 @@ pub fn of_change(tool: &str, effects: &[Edit], lines: &[Line]) -> Result<Capture
     parts.splice(0..0, chained);
     lost.extend(
         (others > 0)
-            .then(|| format!("{} of other kinds", setwright_critic::counted(others, "edit"))),
+            .then(|| format!("{} of other kinds", setwright_music::counted(others, "edit"))),
     );
     match parts.is_empty() {
         true => Err(nothing(

@@ -161,7 +161,7 @@ impl Memory {
             return Ok(format!("the technique {}", quote(&self.techniques.remove(at).name)));
         }
         if same_name(name, "gaps") {
-            return Ok(setwright_critic::counted(std::mem::take(&mut self.gaps).len(), "gap"));
+            return Ok(setwright_music::counted(std::mem::take(&mut self.gaps).len(), "gap"));
         }
         let names = self
             .techniques

@@ -24,4 +24,4 @@ pub use pitch::{parse_pitch, parse_pitch_class, pitch_class_name, pitch_name};
 pub use random::Dice;
 pub use scale::{SCALE_NAMES, Scale};
 pub use text::{decoded, near_matches, quote, squeeze, trimmed_decimal, words};
-pub use wording::counted;
+pub use wording::{capitalized, counted};

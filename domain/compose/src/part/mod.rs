@@ -1,26 +1,28 @@
 //! `compose_part`: an order for a part, resolved against the Set.
 
+mod motif;
+mod register;
 mod seat;
 pub(crate) mod surroundings;
+mod variants;
 
 use serde::Serialize;
 use setwright_critic::music::{Passage, players};
-use setwright_critic::{counted, role_in};
-use setwright_music::{Beats, Dice, Note, notation, parse_pitch, pitch_name, quote, words};
-use setwright_plan::{Evidence, Request, pads};
-use setwright_set::{Blocked, Clip, ClipKind, Code, Refusal, Set, Track};
+use setwright_critic::role_in;
+use setwright_music::{Beats, Note, counted, quote, words};
+use setwright_plan::{Request, pads};
+use setwright_set::{Blocked, Code, Refusal, Set, Track};
 
 use crate::generators::{Generator, Material};
-use crate::parts::drums::{Drummer, Kit};
+use crate::parts::drums::Kit;
 use crate::parts::{Role, Setting};
-use crate::{Habits, dice, vary};
+use crate::{Habits, dice};
+use register::{around_notes, parse_register, without_octave_jumps};
 use seat::Seat;
 use surroundings::Surroundings;
 
 pub(crate) const MOST_BARS: usize = 256;
 const MOST_VARIANTS: usize = 8;
-const DRAWS_FOR_EACH_VARIANT: usize = 8;
-const USUAL_VARIATION: f64 = 0.3;
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct PartOrder {
@@ -88,22 +90,9 @@ impl PartOrder {
         let own_bars = varied
             .map(|(_, length)| (length.0 / meter.bar().0).ceil() as usize)
             .or(written.as_ref().filter(|_| generator.is_none()).map(Vec::len));
-        let own_bars = own_bars.filter(|_| self.pick.is_none() || seat.clip.is_none());
-        let usual_bars = seat.usual_bars(set);
-        let own = seat.passage(Beats(meter.bar().0 * usual_bars as f64));
         // New chords in an empty scene start a new section; any other part there is one to try out.
-        let borrowed = (role != Role::Chords && written.is_none() && motif.is_none())
-            .then(|| around.scene_to_fit(&own))
-            .flatten();
-        let usual_bars = borrowed
-            .as_ref()
-            .map_or(usual_bars, |it| (it.length().0 / meter.bar().0).ceil() as usize);
-        let bars = self.bars.or(own_bars).unwrap_or(usual_bars).clamp(1, MOST_BARS);
-        let length = Beats(meter.bar().0 * bars as f64);
-        let passage = match borrowed {
-            Some(Passage::Scene(scene, _)) => Passage::Scene(scene, length),
-            _ => seat.passage(length),
-        };
+        let may_borrow = role != Role::Chords && written.is_none() && motif.is_none();
+        let (bars, passage) = self.extent(set, &seat, own_bars, may_borrow.then_some(&mut around));
         let register = match (&self.register, varied) {
             (Some(text), _) => parse_register(text, role)?,
             (None, Some((notes, _))) => around_notes(notes),
@@ -152,48 +141,81 @@ impl PartOrder {
                 setting.length(),
             ),
         };
+        if self.no_octave_jumps && matches!(role, Role::Bass | Role::Melody) && generator.is_none()
+        {
+            parts.iter_mut().for_each(without_octave_jumps);
+        }
+        told.extend(self.placed(set, &seat, parts, cycle, role, &setting)?);
+        Ok(told)
+    }
+
+    /// How many bars, and the passage that they are fitted to. With `lender`, a part in a silent
+    /// scene is fitted to the fullest one.
+    fn extent(
+        &self,
+        set: &Set,
+        seat: &Seat,
+        own_bars: Option<usize>,
+        lender: Option<&mut Surroundings>,
+    ) -> (usize, Passage) {
+        let bar = seat.meter(set).bar().0;
+        let own_bars = own_bars.filter(|_| self.pick.is_none() || seat.clip.is_none());
+        let usual_bars = seat.usual_bars(set);
+        let own = seat.passage(Beats(bar * usual_bars as f64));
+        let borrowed = lender.and_then(|around| around.scene_to_fit(&own));
+        let usual_bars =
+            borrowed.as_ref().map_or(usual_bars, |it| (it.length().0 / bar).ceil() as usize);
+        let bars = self.bars.or(own_bars).unwrap_or(usual_bars).clamp(1, MOST_BARS);
+        let length = Beats(bar * bars as f64);
+        match borrowed {
+            Some(Passage::Scene(scene, _)) => (bars, Passage::Scene(scene, length)),
+            _ => (bars, seat.passage(length)),
+        }
+    }
+
+    /// The requests that describe the parts and put them, or the one that is picked, in their seat.
+    fn placed(
+        &self,
+        set: &Set,
+        seat: &Seat,
+        parts: Vec<Vec<Note>>,
+        cycle: Beats,
+        role: Role,
+        setting: &Setting,
+    ) -> Result<Vec<Request>, Refusal> {
         if parts[0].is_empty() {
             return Err(Refusal::new(
                 Code::NoEvidence,
                 format!("no note of this part has a pad on {}", set.address(&seat.track.id)),
             )
-            .then("Try another `style`, or add a kick, a snare and a hat with load_sound.")
-            .into());
+            .then("Try another `style`, or add a kick, a snare and a hat with load_sound."));
         }
-        let name = match (&self.generator, &self.style) {
-            (Some(generator), _) => generator.trim().chars().take(40).collect(),
-            (None, Some(style)) => {
-                format!("{} {}", style.trim().chars().take(40).collect::<String>(), role.word())
-            }
-            (None, None) => role.word().to_owned(),
+        let (name, mut requests) = (self.clip_name(role), self.describe(&parts, role, setting));
+        let Some(pick) = self.pick else {
+            let has_variants = self.variants.is_some_and(|count| count > 1);
+            requests.extend(seat.fill(set, &name, parts, cycle, has_variants));
+            return Ok(requests);
         };
-        if self.no_octave_jumps && matches!(role, Role::Bass | Role::Melody) && generator.is_none()
-        {
-            parts.iter_mut().for_each(without_octave_jumps);
+        let alike = || {
+            Refusal::new(
+                Code::NoEvidence,
+                format!("only {} differ enough in rhythm", counted(parts.len(), "variant")),
+            )
+            .then("Ask for fewer, or for more bars.")
+        };
+        let notes = parts.get(pick).ok_or_else(alike)?.clone();
+        let mut requests = vec![requests.swap_remove(pick)];
+        requests.extend(seat.exchange(set, &name, notes, cycle));
+        Ok(requests)
+    }
+
+    fn clip_name(&self, role: Role) -> String {
+        let short = |text: &str| text.trim().chars().take(40).collect::<String>();
+        match (&self.generator, &self.style) {
+            (Some(generator), _) => short(generator),
+            (None, Some(style)) => format!("{} {}", short(style), role.word()),
+            (None, None) => role.word().to_owned(),
         }
-        let mut described = self.describe(&parts, role, &setting);
-        if let Some(pick) = self.pick {
-            let alike = || {
-                Refusal::new(
-                    Code::NoEvidence,
-                    format!("only {} differ enough in rhythm", counted(parts.len(), "variant")),
-                )
-                .then("Ask for fewer, or for more bars.")
-            };
-            let notes = parts.get(pick).ok_or_else(alike)?.clone();
-            told.push(described.swap_remove(pick));
-            told.extend(seat.exchange(set, &name, notes, cycle));
-            return Ok(told);
-        }
-        told.extend(described);
-        told.extend(seat.fill(
-            set,
-            &name,
-            parts,
-            cycle,
-            self.variants.is_some_and(|count| count > 1),
-        ));
-        Ok(told)
     }
 
     fn check(&self) -> Result<(), Refusal> {
@@ -243,253 +265,6 @@ impl PartOrder {
                 .then("Give `role`: drums, bass, chords, melody or arp.")
         })
     }
-
-    /// What is to be varied or transformed: `source`, or else the clip at the target.
-    fn motif(
-        &self,
-        set: &Set,
-        seat: &Seat,
-        generator: Option<&Generator>,
-    ) -> Result<Option<(Vec<Note>, Beats)>, Blocked> {
-        let of_clip = |clip: &Clip| {
-            (
-                crate::grid::tidied(
-                    clip.performed(clip.region.body.length()),
-                    clip.region.body.length(),
-                ),
-                clip.region.body.length(),
-            )
-        };
-        let motif = match &self.source {
-            None if self.vary.is_none() && !generator.is_some_and(Generator::needs_motif) => {
-                return Ok(None);
-            }
-            None => seat.clip.map(of_clip),
-            Some(text) => match set.resolve(text).and_then(|target| set.clip_at(&target)) {
-                Ok(Some(clip)) => {
-                    Some(clip).filter(|clip| clip.kind == ClipKind::Midi).map(of_clip)
-                }
-                Err(blocked) if text.contains('/') && !text.contains(['|', ':']) => {
-                    return Err(blocked.at("source"));
-                }
-                Ok(None) => None,
-                Err(_) => Some(typed_motif(text, set, seat)?),
-            },
-        };
-        let missing = || {
-            Refusal::invalid("there are no notes to start from")
-                .then("Give as `source` a MIDI clip, or pitches like C3 Eb3 G3.")
-                .into()
-        };
-        motif.filter(|(notes, _)| !notes.is_empty()).map(Some).ok_or_else(missing)
-    }
-
-    fn variations(
-        &self,
-        notes: &[Note],
-        role: Role,
-        setting: &Setting,
-        length: Beats,
-        told: &mut Vec<Request>,
-        dice: &mut Dice,
-    ) -> Vec<Vec<Note>> {
-        let (amount, count) = (self.vary.unwrap_or(USUAL_VARIATION), self.variants.unwrap_or(1));
-        let draws = if count > 1 { count * DRAWS_FOR_EACH_VARIANT } else { 1 };
-        let (candidates, changed): (Vec<_>, Vec<_>) =
-            (0..draws).map(|_| vary::varied(notes, role, amount, setting, length, dice)).unzip();
-        told.push(Request::Remark(format!(
-            "{} of {} moved, doubled, dropped or given another pitch",
-            changed[0][0],
-            counted(changed[0][1], "event")
-        )));
-        vary::farthest(candidates, count, role)
-    }
-
-    fn inventions(
-        &self,
-        role: Role,
-        setting: &Setting,
-        kit: Option<&Kit>,
-        told: &mut Vec<Request>,
-        dice: &mut Dice,
-    ) -> Result<Vec<Vec<Note>>, Refusal> {
-        let count = self.variants.unwrap_or(1);
-        let drummer = kit
-            .map(|kit| Ok::<_, Refusal>((Drummer::of(setting.style, &self.habits)?, kit)))
-            .transpose()?;
-        let evidence = drummer.as_ref().map_or_else(
-            || {
-                Evidence::convention(
-                    &format!("the rhythm and line of the {}", role.word()),
-                    &setting.style.name,
-                )
-            },
-            |(drummer, _)| drummer.evidence.clone(),
-        );
-        told.push(Request::Evidence(evidence));
-        let mut candidates = Vec::new();
-        for draw in 0..if count > 1 { count * DRAWS_FOR_EACH_VARIANT } else { 1 } {
-            let stray = if draw == 0 {
-                0.0
-            } else {
-                (dice.share() - 0.5) * if self.density.is_some() { 0.2 } else { 0.55 }
-            };
-            let density = (setting.density + stray).clamp(0.0, 1.0);
-            candidates.push(match &drummer {
-                Some((drummer, kit)) => {
-                    let strokes = drummer.play(setting.meter, setting.bars, density, true, dice);
-                    told.extend(
-                        kit.substitutes(&strokes).filter(|_| draw == 0).map(Request::Remark),
-                    );
-                    kit.notes(&strokes, setting.length())
-                }
-                None => Setting { density, ..setting.clone() }.pitched(role, dice),
-            });
-        }
-        let mut chosen = vary::farthest(candidates, count, role);
-        match_levels(&mut chosen);
-        Ok(chosen)
-    }
-
-    fn describe(&self, parts: &[Vec<Note>], role: Role, setting: &Setting) -> Vec<Request> {
-        let facts = |notes: &Vec<Note>| {
-            let pitches = notes.iter().map(|note| note.pitch);
-            let range = pitches
-                .clone()
-                .min()
-                .zip(pitches.max())
-                .filter(|_| role != Role::Drums)
-                .map(|(low, high)| format!(", {} to {}", pitch_name(low), pitch_name(high)));
-            let on_kick = notes
-                .iter()
-                .filter(|note| {
-                    setting
-                        .kicks
-                        .iter()
-                        .any(|kick| crate::grid::step_of(*kick) == crate::grid::step_of(note.start))
-                })
-                .count();
-            let kick = (role == Role::Bass && !setting.kicks.is_empty()).then(|| {
-                format!(", {on_kick} with the kick and {} between its hits", notes.len() - on_kick)
-            });
-            format!(
-                "{}{}{}",
-                counted(notes.len(), "note"),
-                range.unwrap_or_default(),
-                kick.unwrap_or_default()
-            )
-        };
-        let mut lines = match parts {
-            [only] => vec![format!("seed {}: {}", self.seed, facts(only))],
-            _ => parts
-                .iter()
-                .zip('A'..)
-                .map(|(notes, letter)| format!("variant {letter}: {}", facts(notes)))
-                .collect(),
-        };
-        let pairs = (0..parts.len()).flat_map(|a| (a + 1..parts.len()).map(move |b| (a, b)));
-        let nearest =
-            pairs.map(|(a, b)| vary::distance(&parts[a], &parts[b], role)).reduce(f64::min);
-        lines.extend(nearest.map(|share| format!("the two nearest in rhythm differ in {:.0}% of their onsets; launch each with control_playback", share * 100.0)));
-        let asked = self.variants.unwrap_or(1);
-        lines.extend((parts.len() < asked).then(|| {
-            format!(
-                "{} of {asked} variants: no other draw differed from these in {:.0}% of its onsets",
-                parts.len(),
-                vary::LEAST_DISTANCE * 100.0
-            )
-        }));
-        lines.into_iter().map(Request::Remark).collect()
-    }
-}
-
-/// Folds a line that leaps an octave, its loop's end included, into the octave around its middle.
-fn without_octave_jumps(notes: &mut Vec<Note>) {
-    let mut pitches: Vec<u8> = notes.iter().map(|note| note.pitch).collect();
-    if pitches.iter().zip(pitches.iter().cycle().skip(1)).all(|(a, b)| a.abs_diff(*b) < 12) {
-        return;
-    }
-    pitches.sort_unstable();
-    let (lowest, highest) = (pitches[0], pitches[pitches.len() - 1]);
-    let low = pitches[pitches.len() / 2].saturating_sub(6).clamp(lowest, highest - 11);
-    notes.iter_mut().for_each(|note| note.pitch = low + (note.pitch + 12 - low % 12) % 12);
-    let end = notes.iter().map(|note| note.span().end).fold(Beats::ZERO, Beats::max);
-    *notes = crate::grid::tidied(std::mem::take(notes), end);
-}
-
-/// So that none is chosen for being played harder.
-fn match_levels(parts: &mut [Vec<Note>]) {
-    let mean = |notes: &[Note]| {
-        notes.iter().map(|note| note.velocity).sum::<f32>() / notes.len().max(1) as f32
-    };
-    let level = mean(&parts[0]);
-    for notes in &mut parts[1..] {
-        let by = level - mean(notes);
-        notes
-            .iter_mut()
-            .for_each(|note| note.velocity = (note.velocity + by).round().clamp(1.0, 127.0));
-    }
-}
-
-/// Bare pitches are eighths.
-fn typed_motif(text: &str, set: &Set, seat: &Seat) -> Result<(Vec<Note>, Beats), Refusal> {
-    let wrong = |error| Refusal::from(error).at("source");
-    if !text.contains(['|', ':']) {
-        let pitches = text
-            .split([' ', ',', '\n', '\r', '\t'])
-            .filter(|word| !word.is_empty())
-            .map(parse_pitch)
-            .collect::<Result<Vec<u8>, _>>()
-            .map_err(wrong)?;
-        let notes: Vec<Note> = pitches
-            .iter()
-            .zip(0..)
-            .map(|(pitch, index)| Note::new(*pitch, Beats(f64::from(index) * 0.5), Beats(0.5)))
-            .collect();
-        return Ok((notes, Beats(pitches.len() as f64 * 0.5)));
-    }
-    let notes = notation::parse(text, seat.meter(set), &pads(seat.track)).map_err(wrong)?;
-    let end = notes.iter().map(|note| note.span().end).fold(Beats::ZERO, Beats::max);
-    Ok((crate::grid::tidied(notes, end), end))
-}
-
-fn parse_register(text: &str, role: Role) -> Result<(u8, u8), Refusal> {
-    let (low, high) = role.register();
-    let plain =
-        text.trim().to_lowercase().replace(" to ", " ").replace(['–', ','], " ").replace("..", " ");
-    let ends = match plain.as_str() {
-        _ if role == Role::Drums => {
-            return Err(Refusal::invalid("drums play their pads, and have no `register`")
-                .then("Leave it out."));
-        }
-        "low" => Some((low - 7, high - 7)),
-        "mid" | "middle" => Some((low, high)),
-        "high" => Some((low + 12, high + 12)),
-        // A hyphen may also be the minus of an octave, as in C-1-C1.
-        _ => plain.match_indices([' ', '-']).find_map(|(at, _)| {
-            Some((parse_pitch(plain[..at].trim()).ok()?, parse_pitch(plain[at + 1..].trim()).ok()?))
-        }),
-    };
-    let why = match ends {
-        Some((low, high)) if high >= low + 11 => return Ok((low, high)),
-        Some((low, high)) if high < low => "runs downwards",
-        Some(_) => "spans less than an octave, so some chords have no root in it",
-        None => "is not two pitches from C-2 to G8",
-    };
-    Err(Refusal::invalid(format!("`register` {} {why}", quote(text))).then(format!(
-        "Give it like {}-{}, or low, mid or high.",
-        pitch_name(low),
-        pitch_name(high)
-    )))
-}
-
-/// A variation stays about where its source is.
-fn around_notes(notes: &[Note]) -> (u8, u8) {
-    let (low, high) = notes
-        .iter()
-        .fold((127, 0), |(low, high), note| (note.pitch.min(low), note.pitch.max(high)));
-    let low = low.saturating_sub(2).min(116);
-    (low, (high + 3).clamp(low + 11, 127))
 }
 
 /// The charts' name for the section that a scene or a locator names.

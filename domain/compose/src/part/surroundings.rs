@@ -190,24 +190,18 @@ impl<'a> Surroundings<'a> {
             )
         };
         let (chordal, all) = (playing(&|player| player.role == Cast::Harmony), playing(&|_| true));
+        let mut lines: Vec<Note> =
+            all.iter().flat_map(|player| passage.notes(player.track)).collect();
         let mut heard = if chordal.is_empty() {
             Harmony::default()
         } else {
             passage.harmony(self.set, &self.others)
         };
         // Which note of a voicing is lowest says nothing of the bass, unless it lies down there.
-        if all
-            .iter()
-            .flat_map(|player| passage.notes(player.track))
-            .all(|note| note.pitch > Role::Bass.register().1)
-        {
+        if lines.iter().all(|note| note.pitch > Role::Bass.register().1) {
             heard.0.iter_mut().for_each(|(_, chord)| *chord = chord.on_its_root());
         }
-        let mut lines: Vec<Note> = all
-            .iter()
-            .flat_map(|player| passage.notes(player.track))
-            .chain(own.iter().copied())
-            .collect();
+        lines.extend(own);
         lines.sort_by(|a, b| a.start.0.total_cmp(&b.start.0));
         let fitted = progression::fitted(
             setting.scale,

@@ -10,31 +10,10 @@ use crate::style::BassManner::{
 
 pub fn line(setting: &Setting, dice: &mut Dice) -> Vec<Note> {
     let (manner, steps, cell) = (setting.style.bass, setting.steps(), setting.steps_in_bars(2));
-    let kicks: Vec<i64> = setting.kicks.iter().map(|time| grid::step_of(*time)).collect();
     // The figure is two bars long, and its second bar mostly repeats its first.
     let mut draws: Vec<[f64; 2]> = (0..cell).map(|_| [dice.share(), dice.share()]).collect();
     (cell / 2..cell * 3 / 4).for_each(|index| draws[index] = draws[index - cell / 2]);
-    let has_kick = |step: &Step| {
-        if kicks.is_empty() {
-            step.is_beat() && step.common.is_multiple_of(8)
-        } else {
-            kicks.binary_search(&(step.index as i64)).is_ok()
-        }
-    };
-    let is_played = |step: &Step| {
-        draws[step.index % cell][0] < chance(manner, *step, has_kick(step), setting.density)
-    };
-    let mut onsets: Vec<Step> = steps.iter().copied().filter(is_played).collect();
-    for (span, _) in &setting.harmony.0 {
-        let first = steps
-            .iter()
-            .copied()
-            .filter(|step| span.contains(step.time()))
-            .find(|step| !matches!(manner, Offbeat | Rolling) || step.offset == 2);
-        onsets.extend(first.or(steps.iter().copied().find(|step| span.contains(step.time()))));
-    }
-    onsets.sort_by_key(|step| step.index);
-    onsets.dedup_by_key(|step| step.index);
+    let onsets = onsets(setting, &steps, &draws);
 
     let home = f64::from(setting.register.0)
         + f64::from((setting.register.1 - setting.register.0).min(19)) * 0.4;
@@ -100,6 +79,34 @@ pub fn line(setting: &Setting, dice: &mut Dice) -> Vec<Note> {
         last = pitch.into();
     }
     notes
+}
+
+/// Where it plays: by the first of each step's draws, and once in every chord.
+fn onsets(setting: &Setting, steps: &[Step], draws: &[[f64; 2]]) -> Vec<Step> {
+    let (manner, cell) = (setting.style.bass, draws.len());
+    let kicks: Vec<i64> = setting.kicks.iter().map(|time| grid::step_of(*time)).collect();
+    let has_kick = |step: &Step| {
+        if kicks.is_empty() {
+            step.is_beat() && step.common.is_multiple_of(8)
+        } else {
+            kicks.binary_search(&(step.index as i64)).is_ok()
+        }
+    };
+    let is_played = |step: &Step| {
+        draws[step.index % cell][0] < chance(manner, *step, has_kick(step), setting.density)
+    };
+    let mut onsets: Vec<Step> = steps.iter().copied().filter(is_played).collect();
+    for (span, _) in &setting.harmony.0 {
+        let first = steps
+            .iter()
+            .copied()
+            .filter(|step| span.contains(step.time()))
+            .find(|step| !matches!(manner, Offbeat | Rolling) || step.offset == 2);
+        onsets.extend(first.or(steps.iter().copied().find(|step| span.contains(step.time()))));
+    }
+    onsets.sort_by_key(|step| step.index);
+    onsets.dedup_by_key(|step| step.index);
+    onsets
 }
 
 fn chance(manner: BassManner, step: Step, has_kick: bool, density: f64) -> f64 {

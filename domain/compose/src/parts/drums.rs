@@ -161,29 +161,38 @@ impl Drummer {
         if self.has_rolls {
             roll_hats(&mut strokes, density, dice);
         }
-        for bar in (1..=bars).filter(|bar| {
-            has_fills
-                && bars >= SHORTEST_PHRASE
-                && (bar.is_multiple_of(PHRASE_BARS) || *bar == bars)
-        }) {
-            let in_bar: Vec<Step> =
-                steps.iter().copied().filter(|step| step.bar == bar - 1).collect();
-            let (from, fill) = self.fill(&in_bar, dice.chance(density), dice);
-            strokes.retain(|stroke| {
-                stroke.step.bar != bar - 1
-                    || stroke.step.index < from
-                    || (stroke.voice == Kick && stroke.step.is_beat())
-            });
-            strokes.extend(fill);
-            let landing = steps.iter().find(|step| step.bar == bar);
-            strokes.extend(landing.map(|&step| Stroke {
-                voice: Crash,
-                step,
-                lateness: 0.0,
-                velocity: 108.0,
-            }));
+        if has_fills && bars >= SHORTEST_PHRASE {
+            for bar in (1..=bars).filter(|bar| bar.is_multiple_of(PHRASE_BARS) || *bar == bars) {
+                self.end_phrase(&mut strokes, &steps, bar, density, dice);
+            }
         }
         strokes
+    }
+
+    /// A fill in this bar, counted from 1, and a crash after it.
+    fn end_phrase(
+        &self,
+        strokes: &mut Vec<Stroke>,
+        steps: &[Step],
+        bar: usize,
+        density: f64,
+        dice: &mut Dice,
+    ) {
+        let in_bar: Vec<Step> = steps.iter().copied().filter(|step| step.bar == bar - 1).collect();
+        let (from, fill) = self.fill(&in_bar, dice.chance(density), dice);
+        strokes.retain(|stroke| {
+            stroke.step.bar != bar - 1
+                || stroke.step.index < from
+                || (stroke.voice == Kick && stroke.step.is_beat())
+        });
+        strokes.extend(fill);
+        let landing = steps.iter().find(|step| step.bar == bar);
+        strokes.extend(landing.map(|&step| Stroke {
+            voice: Crash,
+            step,
+            lateness: 0.0,
+            velocity: 108.0,
+        }));
     }
 
     pub(crate) fn fill_evidence(&self, style: &Style) -> Evidence {

@@ -1,14 +1,13 @@
 //! Which of the producer's clips play in each section, and how.
 
-use setwright_critic::music::voices;
 use setwright_critic::{Role, castings, listed};
-use setwright_music::{Beats, Note};
+use setwright_music::Beats;
 use setwright_set::{Blocked, Clip, ClipKind, Code, Id, Refusal, Set, Track, property};
-use setwright_theory::Voice;
 
+use super::lineup::{by_kind, thin};
+use super::part::{Manner, Part};
 use super::{Kind, Section};
 use crate::Style;
-use crate::grid::step_of;
 
 /// Timeline clips that span no more than this are a loop, not an arrangement.
 const LONGEST_LOOP_BARS: f64 = 32.0;
@@ -25,23 +24,6 @@ pub struct Band<'a> {
 struct Member<'a> {
     track: &'a Track,
     role: Role,
-}
-
-#[derive(Clone, Copy)]
-pub struct Part<'a> {
-    pub track: &'a Track,
-    pub role: Role,
-    pub clip: &'a Clip,
-    pub manner: Manner,
-}
-
-/// Every manner only leaves notes out, so nothing is played that the producer did not write.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Manner {
-    Whole,
-    WithoutKick,
-    WithoutSnare,
-    OnTheBeats,
 }
 
 impl<'a> Band<'a> {
@@ -273,168 +255,7 @@ impl<'a> Member<'a> {
     }
 }
 
-impl Part<'_> {
-    pub fn sound(&self) -> (&Id, Manner) {
-        (&self.clip.id, self.manner)
-    }
-
-    /// Those of its notes that the manner keeps.
-    pub fn notes(&self, length: Beats) -> Vec<Note> {
-        let voice_of = voices(self.track);
-        let mut notes = self.clip.performed(length);
-        notes.retain(|note| match self.manner {
-            Manner::Whole => true,
-            Manner::WithoutKick => voice_of(note.pitch) != Some(Voice::Kick),
-            Manner::WithoutSnare => {
-                !matches!(voice_of(note.pitch), Some(Voice::Snare | Voice::Clap | Voice::Rim))
-            }
-            Manner::OnTheBeats => step_of(note.start) % 4 == 0,
-        });
-        notes
-    }
-
-    /// A clip that is made again from its notes would lose its envelopes.
-    pub fn can_be_rewritten(&self) -> bool {
-        self.clip.kind == ClipKind::Midi
-            && !self.clip.props.is(property::HAS_ENVELOPES)
-            && self.clip.envelopes.seen().is_empty()
-    }
-
-    /// Nothing if that would change nothing, or leave too little.
-    fn played(self, manner: Manner) -> Option<Self> {
-        let (thinned, length) = (Part { manner, ..self }, self.clip.region.body.length());
-        let (left, all) = (thinned.notes(length).len(), self.notes(length).len());
-        (self.can_be_rewritten()
-            && self.manner == Manner::Whole
-            && left < all
-            && left * 4 >= all
-            && left > 0)
-            .then_some(thinned)
-    }
-
-    /// Whether it is the kick alone, or a loop that has one.
-    fn is_low_drum(&self) -> bool {
-        let named = setwright_music::notation::drum_role(&self.track.name).and_then(Voice::of_role);
-        let voice_of = voices(self.track);
-        named.map_or_else(
-            || {
-                self.clip.kind != ClipKind::Midi
-                    || self
-                        .clip
-                        .notes
-                        .seen()
-                        .iter()
-                        .any(|note| voice_of(note.pitch) == Some(Voice::Kick))
-            },
-            |voice| voice == Voice::Kick,
-        )
-    }
-
-    fn is_backbeat(&self) -> bool {
-        matches!(
-            setwright_music::notation::drum_role(&self.track.name).and_then(Voice::of_role),
-            Some(Voice::Snare | Voice::Clap)
-        )
-    }
-}
-
-impl Manner {
-    pub fn words(self) -> &'static str {
-        match self {
-            Manner::Whole => "",
-            Manner::WithoutKick => " (no kick)",
-            Manner::WithoutSnare => " (no snare)",
-            Manner::OnTheBeats => " (on the beats)",
-        }
-    }
-}
-
 fn sounds(clip: &Clip) -> bool {
     !clip.props.is(property::CLIP_MUTE)
         && (clip.kind != ClipKind::Midi || clip.notes.seen().iter().any(|note| !note.muted))
-}
-
-/// `turn` counts the earlier sections of its kind: each return brings another track forward.
-fn by_kind<'a>(
-    all: &[Part<'a>],
-    kind: Kind,
-    turn: usize,
-    roles: Option<&[String]>,
-    style: &Style,
-) -> Vec<Part<'a>> {
-    use Kind::{Break, Bridge, Build, Intro, Outro, Peak, Verse};
-    let has_chords = all.iter().any(|part| part.role == Role::Harmony);
-    let choose = |(index, part): (usize, &Part<'a>)| -> Option<Part<'a>> {
-        let (rank, peers) = (
-            all[..index].iter().filter(|other| other.role == part.role).count(),
-            all.iter().filter(|other| other.role == part.role).count(),
-        );
-        let its_turn = |shift: usize| rank == (turn + shift) % peers;
-        let is_known =
-            |roles: &&[String]| part.role != Role::Unknown && !roles.is_empty() && kind != Peak;
-        if let Some(roles) = roles.filter(is_known) {
-            return Some(*part).filter(|_| {
-                roles.iter().any(|role| role == part.role.word())
-                    && (part.role == Role::Drums || its_turn(0) || its_turn(2))
-            });
-        }
-        let top_only =
-            || if part.is_low_drum() { part.played(Manner::WithoutKick) } else { Some(*part) };
-        let plays = match (part.role, kind) {
-            (_, Peak) | (Role::Drums | Role::Bass | Role::Voice, Verse) => true,
-            (Role::Drums, Intro | Outro) if style.is_for_clubs() || kind == Outro => {
-                return Some(part.played(Manner::WithoutSnare).unwrap_or(*part))
-                    .filter(|_| !part.is_backbeat());
-            }
-            (Role::Drums, Intro) => {
-                return top_only()
-                    .filter(|_| !part.is_backbeat())
-                    .filter(|_| !has_chords || peers > 1 || all.len() <= 3);
-            }
-            (Role::Drums, Build | Bridge) => return top_only(),
-            (Role::Bass, Bridge) => {
-                return Some(part.played(Manner::OnTheBeats).unwrap_or(*part))
-                    .filter(|_| rank == 0);
-            }
-            (Role::Bass, Outro) => !style.is_for_clubs() && rank == 0,
-            (Role::Harmony, Intro | Outro) => rank + 1 == peers,
-            (Role::Harmony, Verse) => its_turn(0) || (turn > 0 && rank == 0),
-            (Role::Harmony, Break) => its_turn(1) || its_turn(3),
-            (Role::Harmony, Bridge) => its_turn(1),
-            (Role::Harmony | Role::Effects, Build) | (Role::Effects, Break) => true,
-            (Role::Melody | Role::Unknown, Verse) => (turn > 0 || !has_chords) && its_turn(0),
-            (Role::Melody | Role::Unknown, Build) => its_turn(0),
-            (Role::Melody | Role::Unknown, Break | Bridge) => its_turn(peers - 1),
-            (Role::Melody | Role::Unknown, Intro) => !has_chords && rank == 0,
-            (Role::Voice, Break | Bridge) => rank == 0,
-            _ => false,
-        };
-        plays.then_some(*part)
-    };
-    let cast: Vec<Part> = all.iter().enumerate().filter_map(choose).collect();
-    if cast.is_empty() {
-        vec![all[all.len() - 1].played(Manner::WithoutKick).unwrap_or(all[all.len() - 1])]
-    } else {
-        cast
-    }
-}
-
-/// Takes away the least that can be heard as a change.
-fn thin(cast: &mut Vec<Part>) {
-    let extra = cast.iter().rposition(|part| !part.role.is_backing()).filter(|_| cast.len() > 1);
-    let lighter = cast.iter().enumerate().find_map(|(index, part)| {
-        Some((
-            index,
-            part.played(if part.role == Role::Drums {
-                Manner::WithoutSnare
-            } else {
-                Manner::OnTheBeats
-            })?,
-        ))
-    });
-    match (extra, lighter) {
-        (Some(index), _) => _ = cast.remove(index),
-        (None, Some((index, part))) => cast[index] = part,
-        (None, None) => cast.truncate(cast.len().saturating_sub(1).max(1)),
-    }
 }

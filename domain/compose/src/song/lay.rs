@@ -2,12 +2,12 @@
 
 use setwright_critic::music::voices;
 use setwright_critic::{Role, listed};
-use setwright_music::{Beats, Note, Span};
+use setwright_music::{Beats, Dice, Note, Span};
 use setwright_plan::{Drawing, Request};
 use setwright_set::{ClipKind, Refusal, Set, Track, property};
 use setwright_theory::Voice;
 
-use super::cast::{Manner, Part};
+use super::part::{Manner, Part};
 use super::{Kind, Section, SongOrder, Transitions};
 use crate::parts::drums::{Drummer, Kit};
 use crate::{Style, dice, grid};
@@ -57,46 +57,7 @@ pub fn lay(
             let meter = set.meter_map().meter_at(section.span.end - Beats(0.01));
             let last_bar = Span::new(section.span.end - meter.bar(), section.span.end);
             let is_arrival = next.kind == Some(Kind::Peak) && section.kind != next.kind;
-            let is_free = |part: &Part| free(part.track, last_bar) == [last_bar];
-            let filled = own
-                .iter()
-                .enumerate()
-                .filter(|(_, stretch)| is_free(&stretch.part))
-                .find_map(|(index, stretch)| {
-                    Some((index, fill(set, stretch, last_bar, is_arrival, &drummer, &mut dice)?))
-                });
-            let resting = |stretch: &Stretch| match (&filled, stretch.part.role) {
-                (Some(_), Role::Bass) => is_arrival,
-                (Some(_), Role::Harmony) => {
-                    is_arrival && !cast.iter().any(|part| part.role == Role::Bass)
-                }
-                (Some(_), _) => false,
-                (None, Role::Drums | Role::Bass) => true,
-                (None, role) => {
-                    !role.is_occasional()
-                        && !cast.iter().any(|part| matches!(part.role, Role::Drums | Role::Bass))
-                }
-            };
-            let rests: Vec<usize> = (0..own.len())
-                .filter(|index| resting(&own[*index]) && is_free(&own[*index].part))
-                .collect();
-            // A whole bar only while something else plays on.
-            let (gap, length) = if is_arrival && rests.len() < own.len() {
-                (meter.bar(), "a bar")
-            } else {
-                (meter.pulse(), "a beat")
-            };
-            rests.iter().for_each(|index| own[*index].span.end = section.span.end - gap);
-            if let Some((index, notes)) = filled {
-                own[index].span.end = last_bar.start;
-                ending.push(format!("a fill on {}", set.address(&own[index].part.track.id)));
-                own.push(Stretch { part: own[index].part, span: last_bar, fill: Some(notes) });
-            }
-            let names: Vec<String> =
-                rests.iter().map(|index| set.address(&own[*index].part.track.id)).collect();
-            ending.extend(
-                (!names.is_empty()).then(|| format!("a gap of {length} on {}", listed(&names, 4))),
-            );
+            ending = pause(set, &mut own, last_bar, is_arrival, &drummer, &mut dice);
             let carrier =
                 [Role::Harmony, Role::Melody, Role::Unknown].into_iter().find_map(|role| {
                     cast.iter()
@@ -115,19 +76,7 @@ pub fn lay(
             }
         }
         laid.endings.push(ending);
-        for stretch in own {
-            let goes_on = |last: &&mut Stretch| {
-                last.part.sound() == stretch.part.sound()
-                    && last.fill.is_none()
-                    && stretch.fill.is_none()
-                    && last.span.end.same(stretch.span.start)
-                    && is_whole_loops(last)
-            };
-            match stretches.iter_mut().find(goes_on) {
-                Some(last) => last.span.end = stretch.span.end,
-                None => stretches.push(stretch),
-            }
-        }
+        own.into_iter().for_each(|stretch| join(&mut stretches, stretch));
     }
     if stretches.iter().any(|stretch| stretch.fill.is_some()) {
         laid.requests.push(Request::Evidence(drummer.fill_evidence(style)));
@@ -148,6 +97,66 @@ pub fn lay(
         );
     }
     Ok(laid)
+}
+
+/// Ends a section with a fill and a gap, and says so.
+fn pause(
+    set: &Set,
+    own: &mut Vec<Stretch>,
+    last_bar: Span,
+    is_arrival: bool,
+    drummer: &Drummer,
+    dice: &mut Dice,
+) -> Vec<String> {
+    let meter = set.meter_map().meter_at(last_bar.end - Beats(0.01));
+    let mut ending = Vec::new();
+    let is_free = |part: &Part| free(part.track, last_bar) == [last_bar];
+    let filled = own.iter().enumerate().filter(|(_, stretch)| is_free(&stretch.part)).find_map(
+        |(index, stretch)| Some((index, fill(set, stretch, last_bar, is_arrival, drummer, dice)?)),
+    );
+    let has = |roles: &[Role]| own.iter().any(|stretch| roles.contains(&stretch.part.role));
+    let resting = |stretch: &Stretch| match (&filled, stretch.part.role) {
+        (Some(_), Role::Bass) => is_arrival,
+        (Some(_), Role::Harmony) => is_arrival && !has(&[Role::Bass]),
+        (Some(_), _) => false,
+        (None, Role::Drums | Role::Bass) => true,
+        (None, role) => !role.is_occasional() && !has(&[Role::Drums, Role::Bass]),
+    };
+    let rests: Vec<usize> = (0..own.len())
+        .filter(|index| resting(&own[*index]) && is_free(&own[*index].part))
+        .collect();
+    // A whole bar only while something else plays on.
+    let (gap, length) = if is_arrival && rests.len() < own.len() {
+        (meter.bar(), "a bar")
+    } else {
+        (meter.pulse(), "a beat")
+    };
+    rests.iter().for_each(|index| own[*index].span.end = last_bar.end - gap);
+    if let Some((index, notes)) = filled {
+        own[index].span.end = last_bar.start;
+        ending.push(format!("a fill on {}", set.address(&own[index].part.track.id)));
+        own.push(Stretch { part: own[index].part, span: last_bar, fill: Some(notes) });
+    }
+    let names: Vec<String> =
+        rests.iter().map(|index| set.address(&own[*index].part.track.id)).collect();
+    ending
+        .extend((!names.is_empty()).then(|| format!("a gap of {length} on {}", listed(&names, 4))));
+    ending
+}
+
+/// Lengthens an earlier stretch if this one only carries it on.
+fn join<'a>(stretches: &mut Vec<Stretch<'a>>, stretch: Stretch<'a>) {
+    let goes_on = |last: &&mut Stretch| {
+        last.part.sound() == stretch.part.sound()
+            && last.fill.is_none()
+            && stretch.fill.is_none()
+            && last.span.end.same(stretch.span.start)
+            && is_whole_loops(last)
+    };
+    match stretches.iter_mut().find(goes_on) {
+        Some(last) => last.span.end = stretch.span.end,
+        None => stretches.push(stretch),
+    }
 }
 
 fn is_whole_loops(stretch: &Stretch) -> bool {
@@ -241,7 +250,7 @@ fn fill(
     bar: Span,
     is_long: bool,
     drummer: &Drummer,
-    dice: &mut setwright_music::Dice,
+    dice: &mut Dice,
 ) -> Option<Vec<Note>> {
     let part =
         Some(stretch.part).filter(|part| part.role == Role::Drums && part.can_be_rewritten())?;

@@ -3,12 +3,14 @@
 mod cast;
 mod fit;
 mod lay;
+mod lineup;
+mod part;
 mod propose;
 mod section;
+mod synopsis;
 
 use serde::Serialize;
-use setwright_critic::{counted, listed};
-use setwright_music::{Beats, quote};
+use setwright_music::{Beats, Span, quote};
 use setwright_plan::{NewKind, Request};
 use setwright_set::{Blocked, Code, ObjectKind, Refusal, Set, Version, property};
 
@@ -16,6 +18,7 @@ use crate::Habits;
 use cast::Band;
 pub use propose::Outline;
 pub(crate) use section::{Kind, Section};
+use synopsis::{cautions, synopsis};
 
 const MOST_SECTIONS: usize = 64;
 const MOST_BARS: usize = 2000;
@@ -111,69 +114,16 @@ impl SongOrder {
         }
         let mut bar = first_bar;
         for section in &mut sections {
-            section.span = setwright_music::Span::new(
-                meters.bar_start(bar),
-                meters.bar_start(bar + section.bars as i64),
-            );
+            section.span =
+                Span::new(meters.bar_start(bar), meters.bar_start(bar + section.bars as i64));
             bar += section.bars as i64;
         }
         let casts = band.cast(set, &sections, style, matches!(self.shape, Shape::Table(_)))?;
         let laid = lay::lay(set, &sections, &casts, self, style)?;
 
-        let seconds = (total as f64 * bar_seconds(set)).round() as u64;
-        let mut lines = vec![format!(
-            "form: {}, {total} bars, {}:{:02} at {} BPM",
-            counted(sections.len(), "section"),
-            seconds / 60,
-            seconds % 60,
-            setwright_music::trimmed_decimal(tempo(set), 2)
-        )];
-        for ((section, cast), ending) in sections.iter().zip(&casts).zip(&laid.endings) {
-            let who: Vec<String> = cast
-                .iter()
-                .map(|part| format!("{}{}", set.address(&part.track.id), part.manner.words()))
-                .collect();
-            let who = if who.is_empty() { "silence".to_owned() } else { who.join(", ") };
-            let ending = if ending.is_empty() {
-                String::new()
-            } else {
-                format!("; ends with {}", ending.join(", "))
-            };
-            lines.push(format!(
-                "{} {} ({}): {who}{ending}",
-                meters.format_range(section.span),
-                section.name,
-                section.bars
-            ));
-        }
-        let plays = |id| casts.iter().flatten().any(|part| part.track.id == id);
-        let idle: Vec<String> = band
-            .members()
-            .filter(|track| !plays(track.id.clone()))
-            .map(|track| set.address(&track.id))
-            .collect();
-        lines.extend((!idle.is_empty()).then(|| format!("in no section: {}", listed(&idle, 8))));
-        let placed: Vec<String> = set
-            .tracks
-            .iter()
-            .filter(|track| track.timeline().next().is_some())
-            .map(|track| set.address(&track.id))
-            .collect();
-        lines.extend((!placed.is_empty()).then(|| {
-            format!(
-                "what is on the timeline stays, and no clip is laid over it: {}",
-                listed(&placed, 8)
-            )
-        }));
-        let form = setwright_music::Span::new(meters.bar_start(first_bar), meters.bar_start(bar));
-        let is_under = |track: &&setwright_set::Track| {
-            track.timeline().filter_map(|clip| clip.span()).any(|span| span.overlaps(form))
-        };
-        let under: Vec<String> =
-            band.members().filter(is_under).map(|track| set.address(&track.id)).collect();
-        lines.extend((!under.is_empty()).then(|| {
-            format!("so it will not sound as listed: {} also play where they do now. For this form alone, revert the earlier one, or give `at` a later bar", listed(&under, 8))
-        }));
+        let mut lines = synopsis(set, &sections, &casts, &laid.endings);
+        let form = Span::new(meters.bar_start(first_bar), meters.bar_start(bar));
+        lines.extend(cautions(set, &band, &casts, form));
         lines.extend(band.remarks.iter().cloned().chain(laid.remarks));
         requests.splice(0..0, lines.into_iter().map(Request::Remark));
         requests.extend(laid.requests);

@@ -1,8 +1,7 @@
 //! Where a form comes from: a reference, the producer's projects, the charts, or a convention.
 
 use serde::Serialize;
-use setwright_critic::counted;
-use setwright_music::Dice;
+use setwright_music::{Dice, capitalized, counted};
 use setwright_plan::Evidence;
 use setwright_set::{Code, Refusal};
 use setwright_theory::tables;
@@ -101,36 +100,7 @@ pub fn form(
                 Evidence::convention("form", &style.name),
             )
         }
-        (None, None) => {
-            let charts = tables::charts().map_err(|why| Refusal::new(Code::NoEvidence, why))?;
-            let sections = |form: &tables::Form| {
-                form.sections
-                    .iter()
-                    .map(|name| {
-                        Section::new(
-                            &capitalized(name),
-                            charts.bars.get(name).copied().unwrap_or(8),
-                        )
-                    })
-                    .collect()
-            };
-            let (sections, songs) = drawn(
-                charts.forms.iter().map(|form| (sections(form), form.songs)).collect(),
-                wanted,
-                dice,
-            );
-            (
-                sections,
-                Evidence::dataset(
-                    "form",
-                    charts.songs,
-                    format!(
-                        "the order of {songs} of the {} songs in the McGill Billboard charts, from their median lengths",
-                        charts.songs
-                    ),
-                ),
-            )
-        }
+        (None, None) => from_the_charts(wanted, dice)?,
     };
     let mut sections = fitted(sections, wanted.bars, wanted.loop_bars);
     let names: Vec<String> = sections.iter().map(|section| section.name.clone()).collect();
@@ -141,6 +111,25 @@ pub fn form(
         }
     }
     Ok((sections, evidence))
+}
+
+fn from_the_charts(wanted: &Wanted, dice: &mut Dice) -> Result<(Vec<Section>, Evidence), Refusal> {
+    let charts = tables::charts().map_err(|why| Refusal::new(Code::NoEvidence, why))?;
+    let sections = |form: &tables::Form| {
+        form.sections
+            .iter()
+            .map(|name| {
+                Section::new(&capitalized(name), charts.bars.get(name).copied().unwrap_or(8))
+            })
+            .collect()
+    };
+    let (sections, songs) =
+        drawn(charts.forms.iter().map(|form| (sections(form), form.songs)).collect(), wanted, dice);
+    let basis = format!(
+        "the order of {songs} of the {} songs in the McGill Billboard charts, from their median lengths",
+        charts.songs
+    );
+    Ok((sections, Evidence::dataset("form", charts.songs, basis)))
 }
 
 /// By how common each is, and how little it must be stretched.
@@ -229,8 +218,4 @@ fn by_level(sections: impl Iterator<Item = (f64, f64)>) -> Vec<Section> {
         Section::new(name, (bars.round() as usize).max(1))
     };
     sections.iter().enumerate().map(section).collect()
-}
-
-fn capitalized(name: &str) -> String {
-    name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect()
 }
