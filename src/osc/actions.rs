@@ -2,6 +2,9 @@
 
 use serde_json::{Value as Json, json};
 use setwright_actors::live_bridge::surface::{Step, Way};
+use setwright_plan::Gesture::{
+    CaptureMidi, Create, Delete, EditClip, FilterClips, TapTempo, WalkHistory,
+};
 use setwright_set::{Id, Scope};
 
 use super::order::{Arguments, Fault, Order, Orders, wrong};
@@ -14,7 +17,8 @@ const EVERY_NOTE: [f64; 4] = [0.0, 128.0, -1_576_800.0, 3_153_600.0];
 pub fn act(thing: &Thing, name: &str, mut arguments: Arguments) -> Orders {
     let arguments = &mut arguments;
     let call = |values: Json| thing.way.then(name).step("call").with("args", values);
-    let witnessed = |step: Step, scope: Scope| step.witnessed(name, &scope, &Way::default());
+    let witnessed =
+        |gesture, step: Step, scope: Scope| step.witnessed(gesture, &scope, &Way::default());
     let nothing = json!([]);
     let order = match (thing.kind, name) {
         (Kind::Song, "trigger_session_record") | (Kind::Slot, "fire") => {
@@ -27,23 +31,35 @@ pub fn act(thing: &Thing, name: &str, mut arguments: Arguments) -> Orders {
         | (Kind::Slot | Kind::Clip, "fire" | "stop")
         | (Kind::Scene, "fire" | "fire_as_selected") => Order::Press(call(nothing)),
         (Kind::Song, "jump_by") => Order::Press(call(json!([arguments.number("the beats")?]))),
-        (Kind::Song, "tap_tempo") => Order::Press(witnessed(call(nothing), Scope::default())),
-        (Kind::Song, "capture_and_insert_scene" | "capture_midi" | "undo" | "redo") => {
-            Order::Press(witnessed(call(nothing), everything()))
+        (Kind::Song, "tap_tempo") => {
+            Order::Press(witnessed(TapTempo, call(nothing), Scope::default()))
         }
-        (Kind::Song, "set_or_delete_cue" | "cue_point/add_or_delete") => {
-            Order::Delete(witnessed(Way::of("set_or_delete_cue").step("call"), Scope::default()))
+        (Kind::Song, "capture_and_insert_scene") => {
+            Order::Press(witnessed(Create, call(nothing), everything()))
         }
+        (Kind::Song, "capture_midi") => {
+            Order::Press(witnessed(CaptureMidi, call(nothing), everything()))
+        }
+        (Kind::Song, "undo" | "redo") => {
+            Order::Press(witnessed(WalkHistory, call(nothing), everything()))
+        }
+        (Kind::Song, "set_or_delete_cue" | "cue_point/add_or_delete") => Order::Delete(witnessed(
+            Delete,
+            Way::of("set_or_delete_cue").step("call"),
+            Scope::default(),
+        )),
         (Kind::Song, "create_return_track") => {
-            Order::Press(witnessed(call(nothing), Scope::overview()))
+            Order::Press(witnessed(Create, call(nothing), Scope::overview()))
         }
         (Kind::Song, "create_audio_track" | "create_midi_track" | "create_scene") => {
             let index = if arguments.is_empty() { -1 } else { arguments.whole("the index")? };
-            Order::Press(witnessed(call(json!([index])), Scope::overview()))
+            Order::Press(witnessed(Create, call(json!([index])), Scope::overview()))
         }
-        (Kind::Song, "duplicate_track" | "duplicate_scene") => {
-            Order::Press(witnessed(call(json!([arguments.whole("the index")?])), everything()))
-        }
+        (Kind::Song, "duplicate_track" | "duplicate_scene") => Order::Press(witnessed(
+            Create,
+            call(json!([arguments.whole("the index")?])),
+            everything(),
+        )),
         (Kind::Song, "delete_track" | "delete_return_track" | "delete_scene") => {
             let (index, mut scope) = (arguments.whole("the index")?, everything());
             let doomed = Way::of(&format!("{}s", name.trim_start_matches("delete_"))).at(index);
@@ -52,7 +68,7 @@ pub fn act(thing: &Thing, name: &str, mut arguments: Arguments) -> Orders {
                 .envelopes
                 .positions
                 .extend((name == "delete_scene").then_some(index.max(0) as usize + 1));
-            Order::Delete(call(json!([index])).witnessed(name, &scope, &doomed))
+            Order::Delete(call(json!([index])).witnessed(Delete, &scope, &doomed))
         }
         (Kind::Song, "cue_point/jump") => Order::Press(match arguments.clone().text("") {
             Ok(name) => Way::of("cue_points").at(json!({"named": name})).then("jump").step("call"),
@@ -68,7 +84,7 @@ pub fn act(thing: &Thing, name: &str, mut arguments: Arguments) -> Orders {
             let mut scope = Scope::overview();
             scope.values.within.insert(Id::song());
             Order::Delete(
-                call(json!([arguments.whole("the device")?])).witnessed(name, &scope, &thing.way),
+                call(json!([arguments.whole("the device")?])).witnessed(Delete, &scope, &thing.way),
             )
         }
         (Kind::Track, "delete_clip") => {
@@ -76,9 +92,10 @@ pub fn act(thing: &Thing, name: &str, mut arguments: Arguments) -> Orders {
             return act(&slot, name, *arguments);
         }
         (Kind::Slot, "delete_clip") => {
-            Order::Delete(witnessed(call(nothing), slots(&[thing], true)))
+            Order::Delete(witnessed(Delete, call(nothing), slots(&[thing], true)))
         }
         (Kind::Slot, "create_clip") => Order::Press(witnessed(
+            Create,
             call(json!([arguments.number("the length")?])),
             slots(&[thing], true),
         )),
@@ -87,14 +104,18 @@ pub fn act(thing: &Thing, name: &str, mut arguments: Arguments) -> Orders {
                 Kind::Slot,
                 vec![arguments.whole("the track")?, arguments.whole("the slot")?],
             );
-            Order::Delete(witnessed(call(json!([to.way.reference()])), slots(&[thing, &to], true)))
+            Order::Delete(witnessed(
+                Create,
+                call(json!([to.way.reference()])),
+                slots(&[thing, &to], true),
+            ))
         }
         (Kind::Clip, "duplicate_loop") => {
-            Order::Press(witnessed(call(nothing), slots(&[thing], false)))
+            Order::Press(witnessed(EditClip, call(nothing), slots(&[thing], false)))
         }
         (Kind::Clip, "add/notes") => {
             let step = thing.way.step("notes").with("args", arguments.rest(note)?);
-            Order::Press(witnessed(step, slots(&[thing], false)))
+            Order::Press(witnessed(EditClip, step, slots(&[thing], false)))
         }
         (Kind::Clip, "remove/notes") => {
             let step = thing
@@ -102,11 +123,11 @@ pub fn act(thing: &Thing, name: &str, mut arguments: Arguments) -> Orders {
                 .then("remove_notes_extended")
                 .step("call")
                 .with("args", window(arguments)?);
-            Order::Delete(witnessed(step, slots(&[thing], false)))
+            Order::Delete(witnessed(EditClip, step, slots(&[thing], false)))
         }
         (Kind::Clip, "remove_notes_by_id") => {
             let ids = arguments.rest(|rest| rest.whole("a note's id"))?;
-            Order::Delete(witnessed(call(json!([ids])), slots(&[thing], false)))
+            Order::Delete(witnessed(EditClip, call(json!([ids])), slots(&[thing], false)))
         }
         _ => return Err(Fault::Unknown),
     };
@@ -128,7 +149,7 @@ pub fn filter(is_on: bool, mut arguments: Arguments) -> Orders {
         (true, notes) => step.with("args", notes),
         (false, ends) => step.with("ends", [ends.first(), ends.get(1)]),
     };
-    Ok(vec![Order::Press(step.witnessed("filter clips", &Scope::overview(), &Way::default()))])
+    Ok(vec![Order::Press(step.witnessed(FilterClips, &Scope::overview(), &Way::default()))])
 }
 
 /// Pitch, pitch span, start and time span.

@@ -3,6 +3,7 @@
 
 use serde_json::Value as Json;
 use setwright_actors::live_bridge::surface::{Query, Step, Way};
+use setwright_plan::Gesture;
 use setwright_set::{Owner, Property, Scope};
 
 use super::order::Order;
@@ -196,7 +197,7 @@ impl Member {
                 let mut scope = Scope::default();
                 scope.mixer.all = true;
                 let step = self.way.step("choose").with("value", value).with_menu(menu);
-                step.witnessed("choose a routing", &scope, &Way::default())
+                step.witnessed(Gesture::Route, &scope, &Way::default())
             }
             None => self.way.step("set").with("value", value).with("is_kept", self.is_kept),
         }

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use setwright_journal::surfaces::Bookmark;
-use setwright_plan::Edit;
+use setwright_plan::{Edit, Gesture};
 use setwright_set::property::Access;
 use setwright_set::{Field, Id, Object, ObjectKind, Property, Refusal, Scope, Set, Value};
 
@@ -117,8 +117,8 @@ impl Step {
     }
 
     /// In the scope, any id under `within` stands for the object that it is `about`.
-    pub fn witnessed(self, what: &str, scope: &Scope, about: &Way) -> Step {
-        self.with("witness", read_request(scope)).with("what", what).with("about", &about.path)
+    pub fn witnessed(self, gesture: Gesture, scope: &Scope, about: &Way) -> Step {
+        self.with("witness", read_request(scope)).with("what", gesture).with("about", &about.path)
     }
 
     pub fn number(&self) -> Option<f64> {
@@ -158,7 +158,7 @@ pub(crate) struct Ledger {
 
 pub(crate) enum Deed {
     Value(Box<Written>),
-    Witnessed { what: String, sets: Box<[Set; 2]> },
+    Witnessed { gesture: Gesture, sets: Box<[Set; 2]> },
 }
 
 #[derive(Deserialize)]
@@ -226,10 +226,10 @@ impl Live<'_> {
         Bookmark { run, revision, .. }: &Bookmark,
     ) -> Result<Ledger, Refusal> {
         let reply = self.0.live(json!({"op": "ledger", "run": run, "known": revision})).await?;
-        let deed = |entry: &Json| match entry["what"].as_str() {
+        let deed = |entry: &Json| match entry.get("what") {
             None => Written::deserialize(entry).ok().map(|it| Deed::Value(Box::new(it))),
             Some(what) => Some(Deed::Witnessed {
-                what: what.to_owned(),
+                gesture: Gesture::deserialize(what).ok()?,
                 sets: Box::new([
                     decode::set(&entry["reads"][0])?,
                     decode::set(&entry["reads"][1])?,

@@ -6,8 +6,8 @@
 use setwright_journal::Change;
 use setwright_journal::questions::GetBacklog;
 use setwright_journal::surfaces::{GetBookmark, Record};
-use setwright_plan::{Act, Edit, Line, OutcomeKind, Plan, Receipt, differences, effects};
-use setwright_set::{Field, Id, Need, ObjectKind, Refusal, Scope, Set, TrackKind, property};
+use setwright_plan::{Edit, Line, OutcomeKind, Plan, Receipt, differences};
+use setwright_set::{Need, Refusal, Scope, Set};
 
 use super::Job;
 use super::conclude::tracks_of;
@@ -50,10 +50,9 @@ impl Job for Collect {
                     let lines = effects.iter().filter_map(|edit| line(edit, &now)).collect();
                     (effects, lines, [&now, &now])
                 }
-                Deed::Witnessed { what, sets } => {
+                Deed::Witnessed { gesture, sets } => {
                     let [before, after] = &**sets;
-                    let mut done = Plan::of(effects(&unplanned(what), before, after));
-                    done.edits.retain(|edit| can_cause(what, edit, before, after));
+                    let done = Plan::of(gesture.effects(before, after));
                     let lines = differences(before, &done.applied_to(before));
                     (done.edits, lines.into_iter().map(|it| it.line).collect(), [before, after])
                 }
@@ -80,36 +79,6 @@ impl Job for Collect {
         edge.journal(Record { run, revision: ledger.revision, changes, backlog }).await?;
         Ok(ledger.has_more)
     }
-}
-
-/// The two reads can lie ticks apart, so automation and the producer's hand show in them too.
-fn can_cause(what: &str, edit: &Edit, before: &Set, after: &Set) -> bool {
-    let walks_history = ["undo", "redo"].contains(&what);
-    let is_about = |words: &[&str]| words.iter().any(|word| what.contains(word));
-    match edit {
-        Edit::Set { object, field, .. } => match field.property(before.owner(object)) {
-            _ if walks_history => after.automation_state(object, field).is_none(),
-            Some(row) if row.menu.is_some() => is_about(&["routing", "delete"]),
-            Some(row) if row == property::TEMPO => is_about(&["tap_tempo", "capture_midi"]),
-            Some(row) if row == property::CLIP_MUTE => is_about(&["filter"]),
-            _ => matches!(field, Field::Send(to) if after.track(to).is_none()),
-        },
-        // Take lanes come and go with their track, and Live's API cannot bring them back.
-        Edit::Add { thing, .. } | Edit::Remove { thing } => {
-            let id = thing.object().id;
-            [before, after]
-                .iter()
-                .filter_map(|set| set.track_of(&id))
-                .all(|it| it.kind != TrackKind::Take)
-        }
-        _ => walks_history || is_about(&["notes", "loop", "capture_midi"]),
-    }
-}
-
-fn unplanned(what: &str) -> Plan {
-    let on = ObjectKind::Song.with(&Id::song());
-    let act = Act { on, what: what.to_owned(), calls: Vec::new(), is_wide: true, lost: None };
-    Plan::of(vec![Edit::Act(act)])
 }
 
 fn line(edit: &Edit, set: &Set) -> Option<Line> {
