@@ -74,6 +74,11 @@ fn exchange(home: &Path, request: Exchange) -> Result<Reply, LinkError> {
             .ask(request)
             .await
     });
-    let unasked = |refusal| LinkError { refusal, may_have_arrived: false, identity: None };
+    let unasked = |refusal| LinkError {
+        refusal,
+        may_have_arrived: false,
+        has_crashed: false,
+        identity: None,
+    };
     answer.map_err(|error| unasked(error.into()))?
 }

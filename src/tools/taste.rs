@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::json;
 use setwright_actors::experiments::{self, is_closed};
 use setwright_actors::live_bridge::Live;
 use setwright_actors::{Edge, trial};
