@@ -8,7 +8,7 @@ use setwright_actors::experiments::{Conducted, Design, Idea, Order, Seed, Wonder
 use setwright_actors::writer::{Source, change_id, plan_id};
 use setwright_critic::ear::contest::{self, Ranking};
 use setwright_critic::moves::heard::Named;
-use setwright_critic::moves::{self as chores, Move};
+use setwright_critic::moves::{Chore, Move};
 use setwright_journal::experiments::{Branch, BranchStatus, Experiment};
 use setwright_memory::taste::Taste;
 use setwright_memory::way::{self, Profile};
@@ -206,9 +206,7 @@ impl Proposed {
             }
             "apply_plan" => {
                 match arguments::parse::<steps::ApplyPlan>(arguments)?.intent(edge).await?.0 {
-                    (subject, steps::Intent::Move(order))
-                        if chores::NAMES.contains(&order.name.as_str()) =>
-                    {
+                    (subject, steps::Intent::Move(order)) if Chore::find(&order.name).is_some() => {
                         vec![(subject, Idea::Plan(Source::Move(order)))]
                     }
                     (_, steps::Intent::Move(Move { range: Some(_), .. })) => {
