@@ -22,6 +22,8 @@ class Mcp:
             env=env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            # SIGXFSZ stays ignored, so that a write past a limit fails as on a full disk.
+            restore_signals=False,
         )
         #: Every message so far, in order.
         self.heard = []

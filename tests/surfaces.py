@@ -28,7 +28,12 @@ class Front:
         if "--reply-port" not in arguments:
             command += ["--reply-port", "source"]
         self.process = subprocess.Popen(
-            command, env=studio.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            command,
+            env=studio.env,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            restore_signals=False,
         )
         self.surfaces = []
         self.wait_until_open()

@@ -170,6 +170,14 @@ def test_a_ride_is_one_change_and_presses_are_each_their_own(studio, newest, pad
     assert newest("song.tracks[0].mixer_device.volume.value") == near(0.85)
 
 
+def test_a_write_that_live_ignored_is_not_journaled(studio, newest, pad):
+    newest("standin.ignore_write('name', count=2)")
+    pad.raw(bundle(*(packet("/live/track/set/name", 0, name) for name in ("A", "B", "C"))))
+    pad.drain()
+    (only,) = history(studio)
+    assert [(edit["before"], edit["after"]) for edit in only["edits"]] == [("Bass", "C")]
+
+
 def test_what_a_surface_did_is_the_producers_even_if_the_engine_dies(studio, newest, front, pad):
     ours = studio.set("Bass", "volume", "-6 dB")
     engine = studio.call("get_status")["engine_pid"]

@@ -112,33 +112,40 @@ pub(super) async fn conclude(
 /// Nothing can be read again or taken back, so only what Live kept of the batch counts.
 fn in_a_closed_set(intent: &Intent, end: Option<BatchEnd>, unknown: &Receipt) -> Receipt {
     const NEXT: &str = "Check the set with read_set.";
-    match end {
+    let (stop, after) = match end {
         Some(BatchEnd::Untouched(refusal)) => return refusal.into(),
-        Some(BatchEnd::Ran { stop, read_back: Some(after), .. }) => {
-            let verdict = verify(&intent.prepared.plan, &intent.before, &after);
-            if let Some(Stop { error, .. }) = stop {
-                let message =
-                    format!("Live stopped the write at {error}, and has since closed the set");
-                let refusal = Refusal::new(Code::LiveError, message).then(NEXT);
-                let mut receipt = Receipt::because(OutcomeKind::Failed, refusal);
-                let left =
-                    verdict.changed.iter().map(|line| format!("perhaps not restored: {line}"));
-                receipt.outcome.side_effects.extend(left);
-                return receipt;
-            }
-            if verdict.missed.is_empty() {
-                let message = "written and read back, in a set that Live has since closed";
-                let mut receipt = Receipt::new(OutcomeKind::Applied, message);
-                (receipt.edits, receipt.outcome.verified) = (verdict.changed, true);
-                return receipt;
-            }
+        Some(BatchEnd::Ran { stop, read_back: Some(after), .. }) => (stop, after),
+        _ => {
+            let message = "Live closed the set before it said how the write ended".to_owned();
+            let mut receipt = Receipt { message, ..unknown.clone() };
+            receipt.outcome.next_step = Some(NEXT.to_owned());
+            return receipt;
         }
-        _ => {}
-    }
-    let message = "Live closed the set before it said how the write ended".to_owned();
-    let mut receipt = Receipt { message, ..unknown.clone() };
-    receipt.outcome.next_step = Some(NEXT.to_owned());
+    };
+    let verdict = verify(&intent.prepared.plan, &intent.before, &after);
+    let Some(cause) = cause_of_failure(stop.as_ref(), &verdict) else {
+        let message = "written and read back, in a set that Live has since closed";
+        let mut receipt = Receipt::new(OutcomeKind::Applied, message);
+        (receipt.edits, receipt.outcome.verified) = (verdict.changed, true);
+        return receipt;
+    };
+    let message = format!("{cause}; Live has since closed the set");
+    let mut receipt =
+        Receipt::because(OutcomeKind::Failed, Refusal { message, ..cause }.then(NEXT));
+    let left = verdict.changed.iter().map(|line| format!("perhaps not restored: {line}"));
+    receipt.outcome.side_effects.extend(left);
     receipt
+}
+
+fn cause_of_failure(stop: Option<&Stop>, verdict: &Verdict) -> Option<Refusal> {
+    if let Some(Stop { error, .. }) = stop {
+        return Some(Refusal::new(Code::LiveError, format!("Live stopped the write at {error}")));
+    }
+    let Line { target, name, before, after, .. } = verdict.missed.first()?;
+    let message = format!(
+        "Live did not take the write: {target} {name} should be {before}, and reads {after}"
+    );
+    Some(Refusal::new(Code::NotVerified, message))
 }
 
 struct Ending {
@@ -187,17 +194,8 @@ async fn judge(
             (after, verdict) = (later, later_verdict);
         }
     }
-    let cause = match (&stop, verdict.missed.first()) {
-        (None, None) => return applied(edge, intent, &after, verdict, unknown).await,
-        (Some(Stop { error, .. }), _) => {
-            Refusal::new(Code::LiveError, format!("Live stopped the write at {error}"))
-        }
-        (None, Some(Line { target, name, before, after, .. })) => Refusal::new(
-            Code::NotVerified,
-            format!(
-                "Live did not take the write: {target} {name} should be {before}, and reads {after}"
-            ),
-        ),
+    let Some(cause) = cause_of_failure(stop.as_ref(), &verdict) else {
+        return applied(edge, intent, &after, verdict, unknown).await;
     };
     let tried = stop.map(|stop| begun(plan, &intent.before, intent.version, stop.step));
     restore(edge, intent, tried.as_ref().unwrap_or(plan), &after, cause).await

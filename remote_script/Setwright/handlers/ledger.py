@@ -31,18 +31,22 @@ def write(run: Run, start: Any, path: list[Any], value: Any, is_press: bool) -> 
     """Sets a member, and notes it."""
     book, holder, name = run.ledger, members.follow(run, start, path[:-1]), path[-1]
     key, now, before = (holder._live_ptr, name), time.monotonic(), getattr(holder, name)
-    last = book.latest.get(key)
-    if last is not None and last["is_awaited"] and now - last["time"] < CATCH_UP_S:
-        before, last["is_awaited"] = last["after"], False
     was_automated = name == "value" and holder.automation_state == FOLLOWS_AUTOMATION
     setattr(holder, name, value)
-    after = getattr(holder, name)
-    is_awaited = members.same(after, before) and not members.same(value, before)
+    after, last = getattr(holder, name), book.latest.get(key)
+    is_unmoved = members.same(after, before)
+    is_pending = last is not None and last["is_awaited"] and members.same(before, last["before"])
+    is_awaited = is_unmoved and (is_pending or not members.same(value, before))
+    if last is not None and last["is_awaited"] and not is_pending:
+        _close(last, members.plain(run, before))
     if name == "value":
         is_press = is_press or holder.is_quantized or {before, after} == {holder.min, holder.max}
     is_fader = isinstance(before, float) and not is_press
     is_riding = last is not None and last["is_fader"] and now - last["time"] < RIDE_GAP_S
-    if last is not None and is_fader and is_riding and members.same(last["after"], before):
+    # A value that never showed, being late or ignored, is no step of its own.
+    if last is not None and (
+        is_pending or (is_fader and is_riding and members.same(last["after"], before))
+    ):
         entry = last
     else:
         entry = dict(_place(run, start, path), before=members.plain(run, before), holder=holder)
@@ -85,8 +89,14 @@ def _has_landed(run: Run, entry: dict[str, Any], now: float) -> bool:
         return True  # It has since been deleted.
     if members.same(found, entry["before"]) and now - entry["time"] < CATCH_UP_S:
         return False
-    entry.update(after=found, is_awaited=False)
+    _close(entry, found)
     return True
+
+
+def _close(entry: dict[str, Any], found: Any) -> None:
+    """Live may round a number. Any other value that was not asked for is someone else's."""
+    is_own = isinstance(found, float) or members.same(found, entry["after"])
+    entry.update(after=found if is_own else entry["before"], is_awaited=False)
 
 
 def _text(entry: dict[str, Any]) -> str:
