@@ -17,10 +17,11 @@ from typing import Iterator
 from figures import Figure, skipped
 from rig import NO_SETS, SETS, Mcp, scratch_home
 
-MANY, FEW = 1000, 200
+MANY, FEW = 1000, 100
 LEAST_SPEED_UP = 10
 LEAST_CORES = 1.6
 MOST_GROWTH = 1.25
+MOST_SLOWING = 12.5
 MOST_RESCAN = 0.02
 MOST_QUESTION_MS = 50
 QUESTIONS = (
@@ -48,7 +49,7 @@ def measure(binary: Path) -> Iterator[Figure]:
         yield skipped("Scanning", f"{NO_SETS}, and Linux")
         return
     with tempfile.TemporaryDirectory(prefix="setwright-bench-") as folder:
-        with scanned(binary, lay_out(Path(folder) / "few", sets, FEW)) as (mcp, _, _):
+        with scanned(binary, lay_out(Path(folder) / "few", sets, FEW)) as (mcp, few_seconds, _):
             few_mib = peak_mib(mcp.engine_pid())
         with scanned(binary, lay_out(Path(folder) / "many", sets, MANY)) as (mcp, seconds, cpu):
             many_mib = peak_mib(mcp.engine_pid())
@@ -62,6 +63,12 @@ def measure(binary: Path) -> Iterator[Figure]:
                 f"{many_mib / few_mib:.2f}x: {many_mib:.0f} MiB against {few_mib:.0f} MiB",
                 f"{MOST_GROWTH}x at most",
                 many_mib / few_mib <= MOST_GROWTH,
+            )
+            yield Figure(
+                f"Scan: time, {MANY:,} sets against {FEW}",
+                f"{seconds / few_seconds:.1f}x: {seconds:.1f} s against {few_seconds:.1f} s",
+                f"{MOST_SLOWING}x at most",
+                seconds / few_seconds <= MOST_SLOWING,
             )
             again = median_ms(mcp, "manage_engine", {"action": "scan"})
             share = again / 1000 / seconds

@@ -15,6 +15,7 @@ from typing import Callable, Iterator
 import archive
 import audio
 import files
+import growth
 import holds
 import project
 import scale
@@ -31,6 +32,7 @@ JOBS: dict[str, Callable[[Path], Iterator[Figure]]] = {
     "writes": writes.measure,
     "holds": holds.measure,
     "scale": scale.measure,
+    "growth": growth.measure,
     "project": project.measure,
     "search": search.measure,
     "files": files.measure,

@@ -198,6 +198,10 @@ enum Ending {
     Exit(i32),
 }
 
+pub fn grammar() -> clap::Command {
+    Cli::command()
+}
+
 pub fn run() -> i32 {
     let Cli { json, command } = Cli::parse();
     let ending = execute(command).unwrap_or_else(|error| {
@@ -253,7 +257,7 @@ fn execute(command: Command) -> io::Result<Ending> {
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Cli::command(), "setwright", &mut script);
+            clap_complete::generate(shell, &mut grammar(), "setwright", &mut script);
             let _ = io::stdout().write_all(&script);
             return Ok(Ending::Exit(0));
         }

@@ -6,6 +6,8 @@ mod embedded;
 mod engine;
 mod home;
 mod install;
+#[cfg(test)]
+mod interface;
 mod kits;
 mod mcp;
 mod osc;

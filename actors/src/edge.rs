@@ -143,10 +143,10 @@ impl Edge {
     ) -> Result<Result<Conducted, Box<Receipt>>, BusError> {
         match self {
             Edge::Engine(call) => {
-                self.noting(
-                    call.actors.experiments.ask(Conduct { edge: self.clone(), order }).await,
-                )
-                .await
+                let conducted =
+                    call.actors.experiments.ask(Conduct { edge: self.clone(), order }).await;
+                call.actors.may_be_on_trial.store(true, Ordering::Relaxed);
+                self.noting(conducted).await
             }
             Edge::Replay(_) => Ok(order.carry_out(self).await),
         }

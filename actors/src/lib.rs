@@ -26,6 +26,8 @@ pub mod trial;
 pub mod writer;
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use actix::Arbiter;
 
@@ -59,6 +61,8 @@ pub struct Actors {
     pub experiments: Mailbox<ExperimentRunner>,
     pub floor: Floor,
     pub performance: Performance,
+    /// An experiment has run since the journal was last asked whether one left a branch on trial.
+    pub may_be_on_trial: Arc<AtomicBool>,
 }
 
 impl Actors {
@@ -86,6 +90,7 @@ impl Actors {
             performance: Performance::of(home),
             analyzer: Mailbox::start(&Arbiter::current(), move || Analyzer::new(&analyzer_home)),
             jobs: Jobs::default(),
+            may_be_on_trial: Arc::new(AtomicBool::new(true)),
         }
     }
 

@@ -5,7 +5,7 @@ use redb::ReadableTable;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use setwright_plan::{Backlog, Claims, Edit, OutcomeKind, Receipt};
-use setwright_set::Id;
+use setwright_set::{Id, same_name};
 
 use crate::store::{CHANGES, CLAIMS, FILES, INTENTS, KEYS, META, PLANS, Transaction, decode};
 use crate::{
@@ -83,6 +83,40 @@ impl Question for GetChanges {
             })
         })
         .collect()
+    }
+}
+
+/// The newest changes to one track, without their effects.
+#[derive(Serialize)]
+pub struct GetChangesTo {
+    /// It is found by its id, whatever it was called then; one that is gone, by its name.
+    pub id: Option<Id>,
+    pub name: String,
+    pub limit: usize,
+}
+
+impl Question for GetChangesTo {
+    type Answer = Vec<Change>;
+    const NAME: &'static str = "changes to a track";
+
+    fn ask(&self, journal: &Transaction) -> Result<Vec<Change>, JournalError> {
+        #[derive(Deserialize)]
+        struct Touched {
+            tracks: Vec<(Id, String)>,
+        }
+        let is_wanted =
+            |(id, name): &(Id, String)| Some(id) == self.id.as_ref() || same_name(name, &self.name);
+        let mut found = Vec::new();
+        for row in journal.0.open_table(CHANGES)?.iter()?.rev() {
+            let bytes = row?.1;
+            if found.len() == self.limit {
+                break;
+            }
+            if decode::<Touched>(bytes.value())?.tracks.iter().any(is_wanted) {
+                found.push(Change { effects: Vec::new(), file: None, ..decode(bytes.value())? });
+            }
+        }
+        Ok(found)
     }
 }
 

@@ -9,6 +9,7 @@ mod socket;
 #[cfg(test)]
 mod supervision;
 mod surfaces;
+mod upkeep;
 
 use std::cell::Cell;
 use std::fs::{File, TryLockError};
@@ -21,13 +22,8 @@ use actix::Arbiter;
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use setwright_actors::bus::Mailbox;
-use setwright_actors::experiments::RollBack;
-use setwright_actors::journal::Ask;
-use setwright_actors::listen::{self, Recover};
 use setwright_actors::{Actors, Edge};
 use setwright_journal::events::DEFAULT_CAP_BYTES;
-use setwright_journal::experiments::GetOnTrial;
-use setwright_journal::questions::GetHead;
 use tokio::sync::{Notify, mpsc, watch};
 use tracing::Instrument;
 
@@ -51,9 +47,6 @@ struct Engine {
     handles: Handles,
     surfaces: Surfaces,
     home: PathBuf,
-    may_have_a_branch_in: Cell<bool>,
-    /// How many of the surfaces' buttons had been pressed at the last look for such a branch.
-    buttons_seen: Cell<u64>,
     /// Makes call ids unique across engines.
     started_ms: u128,
     calls: Cell<u64>,
@@ -100,8 +93,6 @@ async fn serve(home: &Path) -> io::Result<()> {
         handles: Handles::default(),
         surfaces: Surfaces::new(errands),
         home: home.to_owned(),
-        may_have_a_branch_in: Cell::new(true),
-        buttons_seen: Cell::new(0),
         started_ms,
         calls: Cell::new(0),
         connections: Cell::new(0),
@@ -255,7 +246,6 @@ impl Engine {
         arguments: serde_json::Value,
     ) -> Answer {
         let (may_write, is_status) = (tools::may_write(&tool, &arguments), tool == "get_status");
-        let is_experiment = tool == "run_experiment";
         let gauges = [self.front.gauge()]
             .into_iter()
             .chain(self.actors.gauges())
@@ -263,7 +253,6 @@ impl Engine {
             .collect();
         let call = Call { context: tools::Context { edge, gauges }, tool, arguments };
         let served = self.front.ask(call).await;
-        self.may_have_a_branch_in.update(|earlier| earlier || is_experiment);
         let mut answer = served.unwrap_or_else(|error| tools::interrupted(error, may_write).into());
         if is_status && answer.status == tools::Status::Done {
             self.handles.list(&mut answer);
@@ -277,51 +266,5 @@ impl Engine {
         let id = format!("{:x}-{}", self.started_ms, self.calls.get());
         let span = tracing::info_span!("call", id, tool);
         (Edge::engine(id, self.actors.clone(), progress), span)
-    }
-
-    /// For a listen or an experiment whose engine died, or whose Live stopped answering.
-    async fn clear_up(&self) {
-        let is_idle =
-            || !self.actors.floor.is_held() && self.actors.writer.gauge().queue_depth == 0;
-        if is_idle() && listen::note_file(&self.home).exists() {
-            let (edge, span) = self.begin("listen", None);
-            if let Ok(Err(refusal)) = edge.write(Recover).instrument(span).await {
-                tracing::debug!(%refusal, "an unfinished listen is not cleared up yet");
-            }
-        }
-        let buttons = self.surfaces.errands.tally.buttons.get();
-        self.may_have_a_branch_in
-            .update(|earlier| earlier | (self.buttons_seen.replace(buttons) != buttons));
-        if is_idle()
-            && self.may_have_a_branch_in.take()
-            && matches!(self.actors.journal.ask(Ask(GetOnTrial)).await, Ok(Ok(Some(_))))
-        {
-            let (edge, span) = self.begin("run_experiment", None);
-            let rolled_back = edge.write(RollBack).instrument(span).await;
-            self.may_have_a_branch_in.set(!matches!(rolled_back, Ok(Ok(()))));
-        }
-    }
-
-    /// Asks Live about an unsettled write as soon as it answers again, before it can open another
-    /// set and forget.
-    async fn settle_in_the_background(self: Rc<Engine>) {
-        use setwright_actors::live_bridge::Exchange;
-        loop {
-            tokio::time::sleep(UPKEEP).await;
-            self.clear_up().await;
-            let is_unsettled = matches!(self.actors.journal.ask(Ask(GetHead)).await, Ok(Ok(head)) if !head.unsettled.is_empty());
-            if is_unsettled
-                && self.actors.writer.gauge().queue_depth == 0
-                && matches!(self.actors.bridge.ask(Exchange::hello()).await, Ok(Ok(_)))
-            {
-                let (edge, span) = self.begin("list_changes", None);
-                let call = Call {
-                    context: tools::Context { edge, gauges: Vec::new() },
-                    tool: "list_changes".to_owned(),
-                    arguments: serde_json::json!({"limit": 1}),
-                };
-                let _ = self.front.ask(call).instrument(span).await;
-            }
-        }
     }
 }

@@ -86,7 +86,6 @@ impl Errands {
 
     async fn call(&self, tool: &str, arguments: Json) -> Answer {
         let context = tools::Context { edge: self.edge().for_a_surface(), gauges: Vec::new() };
-        self.tally.buttons.add();
         let served = self.tools.ask(Call { context, tool: tool.to_owned(), arguments }).await;
         served.unwrap_or_else(|error| tools::interrupted(error, true).into())
     }

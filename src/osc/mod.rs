@@ -3,6 +3,8 @@
 mod ableton;
 mod actions;
 mod desk;
+#[cfg(test)]
+pub mod directory;
 mod errands;
 mod front;
 mod listeners;
@@ -111,7 +113,6 @@ pub struct Tally {
     pub malformed: Count,
     pub unlisted: Count,
     pub shed: Count,
-    pub buttons: Count,
     /// How often the script's ledger was seen to have grown, and up to which time it is journaled.
     #[serde(skip)]
     edits_seen: Count,

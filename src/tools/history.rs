@@ -6,10 +6,10 @@ use serde_json::json;
 use setwright_actors::Edge;
 use setwright_actors::live_bridge::Live;
 use setwright_actors::writer::{SettleUp, change_id, change_ids};
-use setwright_journal::questions::{CHANGES_KEPT, GetChange, GetChanges, GetHead};
+use setwright_journal::questions::{GetChange, GetChanges, GetChangesTo, GetHead};
 use setwright_journal::{Change, Head};
 use setwright_plan::{Conflict, Line, Outcome};
-use setwright_set::{Code, Refusal, Scope, same_name};
+use setwright_set::{Code, Refusal, Scope};
 
 use super::answer::receipt_lines;
 use super::writes::{given, number};
@@ -68,27 +68,21 @@ impl Arguments for ListChanges {
         let limit = self.limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT);
         let (track, window) =
             (given(&self.target), given(&self.since).map(|since| seconds(&since)).transpose()?);
-        let searched = if track.is_some() { CHANGES_KEPT as usize } else { limit };
-        let mut changes = edge
-            .journal(GetChanges { before: head.next_change, limit: searched, with_effects: false })
-            .await?;
-        if let Some(track) = &track {
-            // It is found by its id, whatever it was called then; one that is gone, by that name.
-            let live = Live(edge).read(&Scope::default()).await.ok();
-            let id =
-                live.and_then(|live| live.set.resolve_object(track).ok()).map(|object| object.id);
-            changes.retain(|change| {
-                change
-                    .tracks
-                    .iter()
-                    .any(|(own, name)| Some(own) == id.as_ref() || same_name(name, track))
-            });
-        }
+        let mut changes = match track {
+            Some(name) => {
+                let live = Live(edge).read(&Scope::default()).await.ok();
+                let id = live.and_then(|live| live.set.resolve_object(&name).ok()).map(|it| it.id);
+                edge.journal(GetChangesTo { id, name, limit }).await?
+            }
+            None => {
+                edge.journal(GetChanges { before: head.next_change, limit, with_effects: false })
+                    .await?
+            }
+        };
         let now = edge.unix_seconds().await;
         changes.retain(|change| {
             window.is_none_or(|window| now.saturating_sub(change.unix_time) <= window)
         });
-        changes.truncate(limit);
         let total = head.next_change - 1;
         let mut lines = vec![format!("{} of {total} changes, newest first", changes.len())];
         lines.extend(changes.iter().map(|change| line(change, now)));

@@ -217,3 +217,21 @@ fn unusable(path: &Path, error: &dyn Error) -> Refusal {
     )
     .then("Check that its drive has room, and try again; what was scanned before is kept.")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_newer_index_is_refused_untouched() {
+        let home = tempfile::tempdir().unwrap();
+        let Store { database, path, .. } = Store::open(home.path()).unwrap();
+        let transaction = database.begin_write().unwrap();
+        put(&transaction, META, "format", &(FORMAT + 1)).unwrap();
+        transaction.commit().unwrap();
+        drop(database);
+        let written = fs::read(&path).unwrap();
+        assert!(Store::open(home.path()).is_err_and(|it| it.message.contains("has format 2")));
+        assert!(fs::read(&path).unwrap() == written);
+    }
+}
