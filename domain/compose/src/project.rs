@@ -3,8 +3,8 @@
 use serde::Serialize;
 use setwright_critic::music::{Passage, players};
 use setwright_critic::{Role as Cast, listed};
-use setwright_music::{Beats, Scale};
-use setwright_plan::{Amount, Context, Evidence, NewKind, Request, compile_unnumbered};
+use setwright_music::{Beats, Note, Scale};
+use setwright_plan::{Context, Evidence, NewKind, Request, compile_unnumbered};
 use setwright_set::{
     Blocked, DeviceKind, Id, Loadable, Place, Refusal, Set, Track, TrackKind, same_name,
 };
@@ -88,21 +88,10 @@ impl ProjectOrder {
             steps.push(requests);
         }
         let draft = drafted(&steps)?;
-        let reference = if let Shape::Proposed { reference, .. } = &self.song.shape {
-            reference.clone()
-        } else {
-            None
-        };
-        let shape =
-            Shape::Proposed { minutes: self.brief.minutes, bars: self.brief.bars, reference };
-        let song = SongOrder {
-            shape: if matches!(self.song.shape, Shape::Table(_)) {
-                self.song.shape.clone()
-            } else {
-                shape
-            },
-            ..self.song.clone()
-        };
+        let mut song = self.song.clone();
+        if let Shape::Proposed { minutes, bars, .. } = &mut song.shape {
+            (*minutes, *bars) = (self.brief.minutes, self.brief.bars);
+        }
         let (form, laying): (Vec<Request>, Vec<Request>) = song
             .requests(&draft, context.version)?
             .into_iter()
@@ -151,7 +140,7 @@ impl ProjectOrder {
         ];
         let mut requests: Vec<Request> = values
             .into_iter()
-            .filter_map(|(name, value)| Some(setting("song", name, value?)))
+            .filter_map(|(name, value)| Some(Request::set_to("song", name, value?)))
             .collect();
         let new = seats.iter().filter(|seat| seat.adopted.is_none());
         requests.extend(new.map(|seat| Request::Create {
@@ -184,8 +173,8 @@ impl ProjectOrder {
             let target = id.to_string();
             if seat.adopted.is_none() {
                 requests.extend([
-                    setting(&target, "volume", format!("{} dB", seat.chair.db)),
-                    setting(&target, "color", seat.chair.color.to_owned()),
+                    Request::set_to(&target, "volume", format!("{} dB", seat.chair.db)),
+                    Request::set_to(&target, "color", seat.chair.color.to_owned()),
                 ]);
             }
             if draft.track(id).is_some_and(|track| {
@@ -242,22 +231,9 @@ impl ProjectOrder {
         let busier = SCENES.iter().find(|(own, _)| *own == kind).map_or(0.0, |(_, busier)| *busier);
         let mut requests = Vec::new();
         let notes = if chair.role == Role::Drums {
-            // Every drum track draws the same beat, and takes its own voices of it.
-            let drummer = Drummer::of(style, &self.song.habits)?;
-            let strokes = drummer.play(
-                meter,
-                bars,
-                chair.density + busier,
-                false,
-                &mut dice(seed, &style.name),
-            );
-            requests.push(Request::Evidence(drummer.evidence));
-            let kit = Kit::of(draft, track)
-                .unwrap_or_else(|_| Kit::general_midi())
-                .limited_to(chair.voices);
-            Some(kit.notes(&strokes, setting.length()))
-                .filter(|notes| !notes.is_empty())
-                .unwrap_or_else(|| kit.pulse(meter, bars))
+            let (notes, evidence) = self.beat(draft, track, chair, &setting, busier)?;
+            requests.push(Request::Evidence(evidence));
+            notes
         } else {
             // Every new part then finds, or draws, the same chords.
             around.as_of(set);
@@ -300,10 +276,25 @@ impl ProjectOrder {
         });
         Ok(requests)
     }
-}
 
-fn setting(target: &str, name: &str, value: String) -> Request {
-    Request::Set { target: target.to_owned(), name: name.to_owned(), amount: Amount::To(value) }
+    /// Every drum track draws the same beat, and takes its own voices of it.
+    fn beat(
+        &self,
+        draft: &Set,
+        track: &Track,
+        chair: &Chair,
+        setting: &Setting,
+        busier: f64,
+    ) -> Result<(Vec<Note>, Evidence), Refusal> {
+        let Setting { style, meter, bars, .. } = *setting;
+        let drummer = Drummer::of(style, &self.song.habits)?;
+        let mut dice = dice(self.song.seed, &style.name);
+        let strokes = drummer.play(meter, bars, chair.density + busier, false, &mut dice);
+        let kit =
+            Kit::of(draft, track).unwrap_or_else(|_| Kit::general_midi()).limited_to(chair.voices);
+        let notes = kit.notes(&strokes, setting.length());
+        Ok((if notes.is_empty() { kit.pulse(meter, bars) } else { notes }, drummer.evidence))
+    }
 }
 
 /// By name, and then by what a track plays, so that one that was renamed is found again.
@@ -373,7 +364,7 @@ fn scenes(set: &Set, tracks: &[Id], style: &Style) -> (Vec<(usize, Kind)>, Vec<R
         own.unwrap_or(if kind == Kind::Peak { "Chorus" } else { "Verse" }).to_owned()
     };
     let naming = |(index, kind): &(usize, Kind)| match set.scenes.get(*index) {
-        Some(scene) => setting(&scene.id.to_string(), "name", name(*kind)),
+        Some(scene) => Request::set_to(scene.id.to_string(), "name", name(*kind)),
         None => Request::Create {
             kind: NewKind::Scene,
             name: Some(name(*kind)),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use setwright_dsp::FrequencyRange;
-use setwright_plan::{Amount, Request};
+use setwright_plan::Request;
 use setwright_set::Id;
 
 use crate::ear::Proposal;
@@ -130,10 +130,6 @@ pub(crate) fn rank(findings: &mut [Finding]) {
 /// Of a measurement so far past its limit. An excess of `half` gives 0.5.
 pub(crate) fn severity(excess: f64, half: f64) -> f64 {
     ((100.0 * excess / (excess + half)).round() / 100.0).max(0.01)
-}
-
-pub(crate) fn set_to(target: String, name: &str, value: &str) -> Request {
-    Request::Set { target, name: name.to_owned(), amount: Amount::To(value.to_owned()) }
 }
 
 /// `a, b and 3 more`.

@@ -72,9 +72,7 @@ impl Plan {
         let touched: Vec<Id> = self.edits.iter().flat_map(Edit::touched).collect();
         let reaches = |id: &Id, object: &Id| {
             let holds = |outer: &Id, inner: &Id| {
-                set.track_of(inner).is_some_and(|it| {
-                    it.id == *outer || set.groups_above(it).any(|group| group.id == *outer)
-                })
+                set.track_of(inner).is_some_and(|it| set.is_within(it, outer))
             };
             let is_above =
                 set.track(id).is_some_and(|it| it.kind == TrackKind::Group) && holds(id, object);

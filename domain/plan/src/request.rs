@@ -176,6 +176,14 @@ pub enum Amount {
 }
 
 impl Request {
+    pub fn set_to(target: impl Into<String>, name: &str, value: impl Into<String>) -> Request {
+        Request::Set {
+            target: target.into(),
+            name: name.to_owned(),
+            amount: Amount::To(value.into()),
+        }
+    }
+
     /// Widens a scope to what this request will probably need.
     pub fn expect(&self, scope: &mut Scope) {
         match self {

@@ -18,6 +18,7 @@ mod refusal;
 pub mod saved;
 mod scope;
 mod set;
+mod shortcuts;
 mod sound;
 mod track;
 pub mod units;

@@ -208,9 +208,7 @@ impl<'a> Band<'a> {
                 .filter(|_| !is_scene_fixed)
                 .find_map(|(scene, _)| member.part(Some(scene)))
         };
-        let is_meant = |member: &Member, id: &Id| {
-            member.track.id == *id || set.groups_above(member.track).any(|group| group.id == *id)
-        };
+        let is_meant = |member: &Member, id: &Id| set.is_within(member.track, id);
         let parts: Vec<(&Member, Part)> = self
             .members
             .iter()

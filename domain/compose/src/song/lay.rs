@@ -4,7 +4,7 @@ use setwright_critic::music::voices;
 use setwright_critic::{Role, listed};
 use setwright_music::{Beats, Dice, Note, Span};
 use setwright_plan::{Drawing, Request};
-use setwright_set::{ClipKind, Refusal, Set, Track, property};
+use setwright_set::{ClipKind, Refusal, Set, Track};
 use setwright_theory::Voice;
 
 use super::part::{Manner, Part};
@@ -229,9 +229,7 @@ fn place(set: &Set, stretch: &Stretch, room: Span) -> Option<Request> {
     }
     // What does not loop is a one-shot, and plays once.
     let own_length = match part.clip.kind {
-        ClipKind::UnwarpedAudio => {
-            Some(Beats(cycle.0 * set.props.number(property::TEMPO).unwrap_or(120.0) / 60.0))
-        }
+        ClipKind::UnwarpedAudio => Some(Beats(cycle.0 * set.tempo() / 60.0)),
         _ => (!part.clip.region.looping && part.role.is_occasional()).then_some(cycle),
     };
     let length = format!("{} beats", own_length.map_or(length, |own| own.min(length)).0);

@@ -90,7 +90,7 @@ impl SongOrder {
                 let wanted = propose::Wanted {
                     bars,
                     bar_seconds: bar_seconds(set),
-                    tempo: tempo(set),
+                    tempo: set.tempo(),
                     loop_bars: band.loop_bars(set),
                 };
                 let (sections, evidence) = propose::form(
@@ -133,12 +133,8 @@ impl SongOrder {
     }
 }
 
-fn tempo(set: &Set) -> f64 {
-    set.props.number(property::TEMPO).unwrap_or(120.0)
-}
-
 fn bar_seconds(set: &Set) -> f64 {
-    set.meter().bar().0 * 60.0 / tempo(set)
+    set.meter().bar().0 * 60.0 / set.tempo()
 }
 
 fn table(set: &Set, rows: &[Row]) -> Result<Vec<Section>, Blocked> {

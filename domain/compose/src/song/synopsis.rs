@@ -6,7 +6,7 @@ use setwright_set::{Set, Track};
 
 use super::cast::Band;
 use super::part::Part;
-use super::{Section, bar_seconds, tempo};
+use super::{Section, bar_seconds};
 
 pub fn synopsis(
     set: &Set,
@@ -22,7 +22,7 @@ pub fn synopsis(
         counted(sections.len(), "section"),
         seconds / 60,
         seconds % 60,
-        setwright_music::trimmed_decimal(tempo(set), 2)
+        setwright_music::trimmed_decimal(set.tempo(), 2)
     )];
     for ((section, cast), ending) in sections.iter().zip(casts).zip(endings) {
         let who: Vec<String> = cast

@@ -11,7 +11,6 @@ use setwright_set::{
 };
 
 use super::Stretch;
-use crate::finding::set_to;
 use crate::moves::Move;
 
 const REVERBS: [&str; 2] = ["Reverb", "Hybrid"];
@@ -87,7 +86,7 @@ impl Strip<'_> {
         match effect {
             Effect::Gain(db) => self.trim(*db),
             Effect::Pan(to) if self.limit.is_none() => {
-                self.requests.push(set_to(id.to_string(), "pan", &position(*to)))
+                self.requests.push(Request::set_to(id.to_string(), "pan", position(*to)))
             }
             // A balance only turns one side down, which is the nearest that a device comes.
             Effect::Pan(to) => {
@@ -187,10 +186,10 @@ impl Strip<'_> {
         let returned =
             factor(VOLUME.position_to_db(room.props.number(property::VOLUME).unwrap_or_default()));
         let level = (20.0 * sent.hypot(wet / returned).log10()).min(0.0);
-        self.requests.push(set_to(
+        self.requests.push(Request::set_to(
             self.track.id.to_string(),
             &format!("send {}", return_letter(index)),
-            &decibels(level),
+            decibels(level),
         ));
     }
 
@@ -220,7 +219,7 @@ impl Strip<'_> {
         });
         self.requests.extend(self.key.map(|(place, key)| {
             let number = self.track.devices.seen().len() + place + 1;
-            set_to(format!("{id}/device {number}"), "sidechain", &key.to_string())
+            Request::set_to(format!("{id}/device {number}"), "sidechain", key.to_string())
         }));
         self.requests.extend(self.limit.map(|span| Request::Confine { track: id.clone(), span }));
         self.requests

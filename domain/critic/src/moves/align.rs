@@ -9,7 +9,6 @@ use setwright_set::{Blocked, Clip, ClipKind, Refusal, Set, Track, Value, propert
 
 use super::{Chore, Move, naming};
 use crate::counted;
-use crate::finding::set_to;
 
 pub const CHORE: Chore = Chore {
     name: "align_clips",
@@ -65,7 +64,7 @@ fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
         let unfaded = clips
             .iter()
             .filter(|clip| set.member(&clip.id, saved::FADES) == Some(&Value::Bool(false)));
-        fades.extend(unfaded.map(|clip| set_to(clip.id.to_string(), saved::FADES, "on")));
+        fades.extend(unfaded.map(|clip| Request::set_to(clip.id.to_string(), saved::FADES, "on")));
     }
     let faded = if set.is_saved() {
         format!("{} without a fade at each end", fades.len())
@@ -114,7 +113,11 @@ fn stray_gains(clips: &[&Clip]) -> Vec<Request> {
             .find(is_usual)
             .filter(|_| cuts.len() >= FEWEST_ALIKE)?;
         let others = cuts.iter().filter(|(_, gain)| gain != usual);
-        Some(others.map(|(clip, _)| set_to(clip.id.to_string(), "gain", usual)).collect::<Vec<_>>())
+        Some(
+            others
+                .map(|(clip, _)| Request::set_to(clip.id.to_string(), "gain", usual))
+                .collect::<Vec<_>>(),
+        )
     };
     by_sample.into_values().filter_map(strays).flatten().collect()
 }

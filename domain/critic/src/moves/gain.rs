@@ -6,7 +6,6 @@ use setwright_set::units::fader::{FLOOR_DB, SEND, VOLUME};
 use setwright_set::{Automated, Blocked, Set, Track, TrackKind, property, return_letter, saved};
 
 use super::{Chore, Levels, Move, naming};
-use crate::finding::set_to;
 use crate::part::instrument;
 use crate::wiring::{Wiring, source};
 
@@ -85,7 +84,11 @@ fn trimmed_sends(set: &Set, trimmed: &[&Track], to: &Track, index: usize, db: f6
     let (automated, steady): (Vec<_>, Vec<_>) = feeding.partition(|it| has_lane(set, it, to));
     let moved = steady.iter().map(|track| {
         let level = SEND.position_to_db(track.send_level(&to.id).unwrap_or_default()) + db;
-        set_to(track.id.to_string(), &name, &format!("{:.2} dB", level.clamp(FLOOR_DB, 0.0)))
+        Request::set_to(
+            track.id.to_string(),
+            &name,
+            format!("{:.2} dB", level.clamp(FLOOR_DB, 0.0)),
+        )
     });
     let lead = format!("{name} is Pre and automated here, so move its lane by the same amount");
     moved.chain(naming(set, &lead, automated.into_iter())).collect()

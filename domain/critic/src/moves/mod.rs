@@ -97,11 +97,7 @@ impl Move {
     /// Whether a track is the target or lies inside it.
     fn covering<'a>(&self, set: &'a Set) -> Result<impl Fn(&Track) -> bool + use<'a>, Blocked> {
         let target: Option<Id> = self.track(set)?.map(|track| track.id.clone());
-        Ok(move |track: &Track| {
-            target.as_ref().is_none_or(|id| {
-                track.id == *id || set.groups_above(track).any(|group| group.id == *id)
-            })
-        })
+        Ok(move |track: &Track| target.as_ref().is_none_or(|id| set.is_within(track, id)))
     }
 
     fn decibels(&self) -> Result<Option<f64>, Refusal> {

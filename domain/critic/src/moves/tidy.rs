@@ -4,7 +4,6 @@ use setwright_plan::Request;
 use setwright_set::{Blocked, Refusal, Set, Track, TrackKind, property, same_name};
 
 use super::{Chore, Move};
-use crate::finding::set_to;
 use crate::part::instrument;
 use crate::role::{Casting, Role, castings, role_in};
 
@@ -49,7 +48,7 @@ fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
             continue;
         };
         if track.props.get(property::COLOR).is_some() {
-            requests.push(set_to(track.id.to_string(), "color", colour));
+            requests.push(Request::set_to(track.id.to_string(), "color", *colour));
         }
         let Some(name) =
             better_name(track, casting.role, word).filter(|_| casting.basis != "group name only")
@@ -61,7 +60,8 @@ fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
             .into_iter()
             .chain(numbered)
             .find(|name| !taken.iter().any(|other| same_name(other, name)));
-        requests.extend(free.iter().map(|name| set_to(track.id.to_string(), "name", name)));
+        requests
+            .extend(free.iter().map(|name| Request::set_to(track.id.to_string(), "name", name)));
         taken.extend(free);
     }
     Ok(requests)

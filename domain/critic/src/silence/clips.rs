@@ -5,7 +5,7 @@ use setwright_plan::Request;
 use setwright_set::{Clip, DeviceKind, Track, property};
 
 use super::{Cause, monitors_input};
-use crate::finding::{Rank, set_to};
+use crate::finding::Rank;
 use crate::part::{
     Part, Song, instrument, is_soundless, material, may_generate_notes, played_notes,
 };
@@ -19,7 +19,7 @@ pub fn causes(song: &Song, part: &Part) -> Vec<Cause> {
             "Monitor is In, so it plays its input and not its clips",
             "set monitoring to auto with set_values",
         )
-        .fixed_by([set_to(part.address.clone(), "monitoring", "auto")])
+        .fixed_by([Request::set_to(part.address.clone(), "monitoring", "auto")])
         .ranked(if song.wiring.is_fed(part.track) { Rank::Remark } else { Rank::Unheard })
     });
     [content(song, part.track), session_override(song, part.track), monitor]
@@ -45,7 +45,7 @@ fn content(song: &Song, track: &Track) -> Option<Cause> {
     let active: Vec<&Clip> =
         all.iter().copied().filter(|clip| !clip.props.is(property::CLIP_MUTE)).collect();
     if active.is_empty() {
-        let activate = |clip: &&Clip| set_to(song.set.address(&clip.id), "mute", "off");
+        let activate = |clip: &&Clip| Request::set_to(song.set.address(&clip.id), "mute", "off");
         let cause = Cause::new(
             format!("{} deactivated (muted)", every(all.len(), "clip")),
             "set the clips' mute off with set_values",

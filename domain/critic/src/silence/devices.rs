@@ -1,6 +1,7 @@
 //! Silence in the device chain: no instrument, one that is off, a dead rack, a closed filter.
 
 use setwright_music::squeeze;
+use setwright_plan::Request;
 use setwright_set::units::Quantity;
 use setwright_set::{
     Chain, Device, DeviceKind, ParameterDetails, Routing, Set, TrackKind, property,
@@ -8,7 +9,6 @@ use setwright_set::{
 
 use super::Cause;
 use super::mixer::is_down;
-use crate::finding::set_to;
 use crate::part::{Part, Song, instrument, is_soundless};
 use crate::role::Role;
 
@@ -78,7 +78,7 @@ fn dead(set: &Set, device: &Device) -> Option<Cause> {
     let address = set.address(&device.id);
     (!switch.is_some_and(|switch| switch.automated)).then(|| {
         Cause::new(format!("device {address} is off"), "turn it on with set_values")
-            .fixed_by([set_to(address, "on", "on")])
+            .fixed_by([Request::set_to(address, "on", "on")])
     })
 }
 
@@ -110,7 +110,7 @@ fn dead_chain(set: &Set, chain: &Chain) -> Option<Cause> {
             format!("chain {address} is {state}"),
             format!("set its {name} to {value} with set_values"),
         )
-        .fixed_by([set_to(address, name, value)])
+        .fixed_by([Request::set_to(address, name, value)])
     };
     if chain.props.is(property::MUTE) && !chain.props.is(property::SOLO) {
         Some(cause("muted", "mute", "off"))
@@ -137,7 +137,7 @@ fn closed_filter(set: &Set, device: &Device, role: Role) -> Option<Cause> {
             format!("the low-pass filter {address} is closed, at {label}"),
             "raise its Frequency with set_values",
         )
-        .fixed_by(cutoff.enabled.then(|| set_to(address, "Frequency", "18 kHz")))
+        .fixed_by(cutoff.enabled.then(|| Request::set_to(address, "Frequency", "18 kHz")))
     })
 }
 
@@ -151,7 +151,7 @@ fn silenced_utility(set: &Set, device: &Device) -> Option<Cause> {
                 format!("{address} has its {name} at {label}"),
                 format!("set it to {open} with set_values"),
             )
-            .fixed_by([set_to(address, name, open)])
+            .fixed_by([Request::set_to(address, name, open)])
         })
     })
 }

@@ -1,10 +1,11 @@
 //! Silence in the mixer: faders, mutes, solos and routing, from a track on to main.
 
+use setwright_plan::Request;
 use setwright_set::units::{Unit, fader};
 use setwright_set::{Routing, Track, TrackKind, Value, property};
 
 use super::{Cause, monitors_input};
-use crate::finding::{Rank, listed, set_to};
+use crate::finding::{Rank, listed};
 use crate::part::{Song, instrument};
 use crate::wiring::source;
 
@@ -80,7 +81,7 @@ fn fader(song: &Song, track: &Track, stage: &Track) -> Option<Cause> {
     let level = if stage.id == track.id { "-6 dB" } else { "0 dB" };
     let evidence = format!("{whose} is at {}", Unit::Fader.format(&Value::Float(position)));
     let cause = Cause::new(evidence, format!("raise it to {level} with set_values"));
-    Some(cause.fixed_by([set_to(song.set.address(&stage.id), "volume", level)]))
+    Some(cause.fixed_by([Request::set_to(song.set.address(&stage.id), "volume", level)]))
 }
 
 fn mute(song: &Song, track: &Track, stage: &Track) -> Option<Cause> {
@@ -93,7 +94,7 @@ fn mute(song: &Song, track: &Track, stage: &Track) -> Option<Cause> {
         false => (format!("{} is muted", called(song, stage)), Rank::Unheard),
     };
     let cause = Cause::new(evidence, "unmute it with set_values").ranked(rank);
-    Some(cause.fixed_by([set_to(song.set.address(&stage.id), "mute", "off")]))
+    Some(cause.fixed_by([Request::set_to(song.set.address(&stage.id), "mute", "off")]))
 }
 
 /// An audio track passes on what is routed into it only while it monitors.
@@ -110,8 +111,11 @@ fn closed_input(song: &Song, bus: &Track) -> Option<Cause> {
         property::MONITORING.unit.format(monitoring)
     );
     // Monitoring would silence the bus's own clips, which may be a bounce of this very track.
-    let request =
-        bus.clips.get().is_some_and(Vec::is_empty).then(|| set_to(address, "monitoring", "in"));
+    let request = bus
+        .clips
+        .get()
+        .is_some_and(Vec::is_empty)
+        .then(|| Request::set_to(address, "monitoring", "in"));
     Some(
         Cause::new(evidence, "set that track's monitoring to in with set_values").fixed_by(request),
     )
@@ -130,7 +134,7 @@ fn dead_end(song: &Song, track: &Track, stage: &Track) -> Option<Cause> {
                 format!("routing: {whose} goes nowhere and no send is up"),
                 "set its output, or raise a send, with set_values",
             )
-            .fixed_by([set_to(
+            .fixed_by([Request::set_to(
                 song.set.address(&stage.id),
                 "output",
                 if stage.group.is_some() { "group" } else { "main" },
@@ -163,7 +167,7 @@ fn solo(song: &Song, track: &Track, path: &[&Track]) -> Option<Cause> {
         format!("another solo is on: {}", listed(&names, 3)),
         "turn that solo off with set_values",
     );
-    Some(cause.fixed_by(names.into_iter().map(|name| set_to(name, "solo", "off"))))
+    Some(cause.fixed_by(names.into_iter().map(|name| Request::set_to(name, "solo", "off"))))
 }
 
 /// A later stage of the path, from the track's point of view.

@@ -27,12 +27,6 @@ impl Bar {
         let bar = |(number, pair): (i64, &[usize])| Bar { number, frames: pair[0]..pair[1] };
         (first_number..).zip(lines.windows(2)).map(bar).collect()
     }
-
-    /// The whole bars in a list of the frame of every beat, which starts on a bar line.
-    pub fn from_beats(first_number: i64, beats_per_bar: usize, beats: &[usize]) -> Vec<Bar> {
-        let lines: Vec<usize> = beats.iter().step_by(beats_per_bar.max(1)).copied().collect();
-        Self::between(first_number, &lines)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

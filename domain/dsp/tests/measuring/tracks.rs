@@ -11,7 +11,8 @@ const NAMES: [&str; 8] = ["Ash", "Birch", "Cedar", "Elm", "Fir", "Larch", "Oak",
 
 pub fn by_bar(samples: &[f32]) -> BarBands {
     let beats: Vec<usize> = (0..=samples.len()).step_by(frames(BAR_S / 4.0)).collect();
-    BarBands::new(&audio([samples.to_vec()]), &Bar::from_beats(1, 4, &beats)).unwrap()
+    let lines: Vec<usize> = beats.into_iter().step_by(4).collect();
+    BarBands::new(&audio([samples.to_vec()]), &Bar::between(1, &lines)).unwrap()
 }
 
 pub fn tracks(takes: &[BarBands]) -> Vec<Track<'_>> {

@@ -35,7 +35,7 @@ impl Planner<'_> {
             .into());
         };
         let given = length.map(|length| self.draft.meter().parse_length(length)).transpose()?;
-        let beats = given.unwrap_or(Beats(seconds * self.tempo() / 60.0));
+        let beats = given.unwrap_or(Beats(seconds * self.draft.tempo() / 60.0));
         let (track, place) = self.destination(&self.draft.resolve(at)?, ClipKind::Audio, beats)?;
         let is_in_take = self.track(&track)?.kind == TrackKind::Take;
         if given.is_some() && (is_in_take || matches!(place, Place::Slot(_))) {
@@ -82,9 +82,5 @@ impl Planner<'_> {
         ))
         .then("Drag the file into Live.")
         .into())
-    }
-
-    pub(super) fn tempo(&self) -> f64 {
-        self.draft.props.number(property::TEMPO).unwrap_or(120.0)
     }
 }

@@ -80,16 +80,7 @@ impl Planner<'_> {
 
     pub(super) fn ride(&mut self, track: &Id, span: Span, db: Option<f64>) -> Planned {
         self.tracks_over(Some(track.clone()), span)?;
-        for edge in [span.start, span.end] {
-            let is_across = |own: Span| own.start.before(edge) && edge.before(own.end);
-            let across = self
-                .clips_over(track, span)
-                .into_iter()
-                .find(|it| it.span().is_some_and(is_across));
-            across
-                .into_iter()
-                .try_for_each(|clip| self.cut(track, &clip, Span::new(edge, edge)))?;
-        }
+        self.split_at_ends(track, span)?;
         for clip in self.clips_over(track, span) {
             let object = ObjectKind::Clip.with(&clip.id);
             match db {

@@ -21,12 +21,20 @@ impl Planner<'_> {
 
     /// The clip with its notes and envelopes read.
     pub(super) fn whole_clip(&self, id: &Id) -> Planned<(Id, Clip)> {
+        // Only Live knows how long a file comes out, or a clip whose warping it switches.
+        let unsettles = |edit: &Edit| match edit {
+            Edit::Add { origin: Origin::Import { .. }, thing } => thing.object().id == *id,
+            Edit::Set { object, field, .. } => object.id == *id && *field == property::WARP.into(),
+            _ => false,
+        };
         match self.draft.clip(id) {
-            // Only Live knows how long a file comes out, or a clip whose warping it switches.
-Some(_) if self.plan.edits.iter().any(|edit| edit.object().id == *id && (matches!(edit, Edit::Add { origin: Origin::Import { .. }, .. }) || matches!(edit, Edit::Set { field, .. } if *field == property::WARP.into()))) => {
-    Err(Refusal::invalid(format!("the length of {} is not known until this change is applied", self.draft.address(id))).then("Apply that part first.").into())
-}
-Some((track, clip)) if self.is_known(clip) => Ok((track.id.clone(), clip.clone())),
+            Some(_) if self.plan.edits.iter().any(unsettles) => {
+                let address = self.draft.address(id);
+                let message =
+                    format!("the length of {address} is not known until this change is applied");
+                Err(Refusal::invalid(message).then("Apply that part first.").into())
+            }
+            Some((track, clip)) if self.is_known(clip) => Ok((track.id.clone(), clip.clone())),
             _ => Err(Need::Notes(id.clone()).blocked()),
         }
     }
@@ -223,7 +231,7 @@ Some((track, clip)) if self.is_known(clip) => Ok((track.id.clone(), clip.clone()
             }
             None => clip.place.clone(),
         };
-        let region = with_length(&clip, &place, length, false, self.tempo())?;
+        let region = with_length(&clip, &place, length, false, self.draft.tempo())?;
         self.move_clip(id, Placement { track, place, region })
     }
 

@@ -92,7 +92,7 @@ impl Planner<'_> {
         let (track, place) =
             self.destination(&target, clip.kind, length.unwrap_or(self.natural_length(&clip)))?;
         let region = length.map_or(Ok(clip.region), |length| {
-            with_length(&clip, &place, length, true, self.tempo())
+            with_length(&clip, &place, length, true, self.draft.tempo())
         })?;
         let stays_in_view = clip.span().is_some() == matches!(place, Place::Timeline(_));
         if is_move && stays_in_view {
@@ -137,7 +137,7 @@ impl Planner<'_> {
         let body = clip.region.body.length();
         match (clip.span(), clip.kind) {
             (Some(span), _) => span.length(),
-            (None, ClipKind::UnwarpedAudio) => Beats(body.0 * self.tempo() / 60.0),
+            (None, ClipKind::UnwarpedAudio) => Beats(body.0 * self.draft.tempo() / 60.0),
             (None, _) => body,
         }
     }

@@ -10,6 +10,8 @@ use setwright_set::{
 use super::{Planned, Planner};
 use crate::{Edit, NewKind, Origin, Thing};
 
+const FURTHEST_PAST_THE_END: Beats = Beats(8192.0);
+
 impl Planner<'_> {
     pub(super) fn create(
         &mut self,
@@ -169,6 +171,12 @@ impl Planner<'_> {
         }
     }
 
+    /// For a locator or a lane. The end of the song has to be pushed out to it, 32 beats at a time.
+    pub(super) fn furthest_playhead(&self) -> Beats {
+        let length = Beats(self.draft.props.number(property::SONG_LENGTH).unwrap_or_default());
+        self.draft.arrangement_end().max(length) + FURTHEST_PAST_THE_END
+    }
+
     pub(super) fn add_locator(&mut self, time: Beats, props: Props) -> Planned {
         if props.get(property::LOCATOR_NAME).is_some() {
             self.needs_live(
@@ -177,12 +185,7 @@ impl Planner<'_> {
                 "Add it without a name, and name it in Live.",
             )?;
         }
-        // The end of the song has to be pushed out to it, 32 beats at a time.
-        let reach = self
-            .draft
-            .arrangement_end()
-            .max(Beats(self.draft.props.number(property::SONG_LENGTH).unwrap_or_default()))
-            + Beats(8192.0);
+        let reach = self.furthest_playhead();
         if time.before(Beats::ZERO) || reach.before(time) {
             return Err(Refusal::invalid(format!(
                 "a locator must lie between bar 1 and {}",

@@ -82,11 +82,9 @@ impl Planner<'_> {
         ])?;
         // A group does not outlive its last member.
         let emptied = self.draft.groups_above(self.track(id)?).take_while(|group| {
-            let is_inside = |track: &Track, id: &Id| {
-                &track.id == id || self.draft.groups_above(track).any(|above| &above.id == id)
-            };
             self.draft.members(&group.id).all(|member| {
-                is_inside(member, id) || self.draft.members(&member.id).any(|below| &below.id == id)
+                self.draft.is_within(member, id)
+                    || self.draft.members(&member.id).any(|below| &below.id == id)
             })
         });
         let outermost = emptied.last().map_or(id, |group| &group.id).clone();

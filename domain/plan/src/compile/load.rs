@@ -79,11 +79,7 @@ impl Planner<'_> {
     fn load_at_device(&mut self, id: &Id, sound: &Sound, placing: Option<Placing>) -> Planned {
         let unread = || Need::Object(id.clone()).blocked();
         let old = self.draft.device(id).cloned().ok_or_else(unread)?;
-        let (holder, index) = self
-            .draft
-            .seat_of(id)
-            .map(|(holder, index)| (holder.clone(), index))
-            .ok_or_else(unread)?;
+        let (holder, index) = self.place_of(id)?;
         let swaps_sample = old.is_simpler()
             && old.props.get(property::SAMPLE).is_some()
             && self.context.version >= Version::NEWEST_API;
@@ -241,6 +237,13 @@ impl Planner<'_> {
         })
     }
 
+    /// A device's holder, and its position there.
+    fn place_of(&self, device: &Id) -> Planned<(Id, usize)> {
+        let seat = self.draft.seat_of(device);
+        let (holder, index) = seat.ok_or_else(|| Need::Object(device.clone()).blocked())?;
+        Ok((holder.clone(), index))
+    }
+
     fn instrument_of(&self, holder: &Id) -> Planned<Option<Device>> {
         let devices =
             self.draft.devices_in(holder).ok_or_else(|| Need::Object(holder.clone()).blocked())?;
@@ -248,11 +251,7 @@ impl Planner<'_> {
     }
 
     fn replace(&mut self, old: &Id, device: Device) -> Planned {
-        let (holder, index) = self
-            .draft
-            .seat_of(old)
-            .map(|(holder, index)| (holder.clone(), index))
-            .ok_or_else(|| Need::Object(old.clone()).blocked())?;
+        let (holder, index) = self.place_of(old)?;
         self.remove_gear(&ObjectKind::Device.with(old))?;
         self.insert(&holder, index, device)
     }

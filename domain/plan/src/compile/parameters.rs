@@ -65,7 +65,12 @@ impl Planner<'_> {
             "false" => "off",
             _ => text.trim(),
         };
-        self.plan.edits.retain(|edit| !matches!(edit, Edit::Dial { device: other, name: earlier, .. } if *other == device.id && same_name(earlier, name)));
+        self.plan.edits.retain(|edit| match edit {
+            Edit::Dial { device: other, name: earlier, .. } => {
+                *other != device.id || !same_name(earlier, name)
+            }
+            _ => true,
+        });
         self.push(Edit::Dial {
             device: device.id.clone(),
             name: name.trim().to_owned(),

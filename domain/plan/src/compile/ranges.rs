@@ -103,14 +103,7 @@ impl Planner<'_> {
     }
 
     fn move_range(&mut self, source: &Id, from: Span, target: &Id, to: Span) -> Planned {
-        for edge in [from.start, from.end] {
-            let across = self.clips_over(source, from).into_iter().find(|clip| {
-                clip.span().is_some_and(|own| own.start.before(edge) && edge.before(own.end))
-            });
-            across
-                .into_iter()
-                .try_for_each(|clip| self.cut(source, &clip, Span::new(edge, edge)))?;
-        }
+        self.split_at_ends(source, from)?;
         let is_later = from.start < to.start;
         let gained = match source == target && from.overlaps(to) {
             true if is_later => Span::new(from.end, to.end),
@@ -134,6 +127,18 @@ impl Planner<'_> {
                 own.length(),
             )?;
             self.move_clip(&clip.id, Placement { track, place, region: clip.region })?;
+        }
+        Ok(())
+    }
+
+    /// So that every clip of the track lies wholly inside the span or outside it.
+    pub(super) fn split_at_ends(&mut self, track: &Id, span: Span) -> Planned {
+        for edge in [span.start, span.end] {
+            let is_across = |own: Span| own.start.before(edge) && edge.before(own.end);
+            let clips = self.clips_over(track, span);
+            if let Some(clip) = clips.iter().find(|clip| clip.span().is_some_and(is_across)) {
+                self.cut(track, clip, Span::new(edge, edge))?;
+            }
         }
         Ok(())
     }

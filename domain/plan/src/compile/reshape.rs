@@ -34,7 +34,8 @@ impl Planner<'_> {
         let (track, clip) = self.whole_clip(&object.id)?;
         let meter = clip.meter(&self.draft);
         let song_scale = self.song_scale();
-        let reshaping = options.parse(Surroundings { meter, tempo: self.tempo(), song_scale })?;
+        let reshaping =
+            options.parse(Surroundings { meter, tempo: self.draft.tempo(), song_scale })?;
         let kit = pads(self.player(&track)?);
         let pitches = pitch
             .map(|pitch| {

@@ -1,17 +1,14 @@
 //! A MIDI file into the set: as one clip, or as a track for each of its own.
 
 use setwright_music::{Beats, Note, trimmed_decimal};
-use setwright_set::{Object, ObjectKind, Place, Refusal, Set, Target, property};
+use setwright_set::{Object, ObjectKind, Place, Refusal, Set, Target};
 
 use super::{Planned, Planner};
 use crate::{Amount, NewKind};
 
 impl Planner<'_> {
     pub(super) fn load_score(&mut self, address: &str, name: &str, score: &Set) -> Planned {
-        let (length, tempo) = (
-            score.arrangement_end(),
-            trimmed_decimal(score.props.number(property::TEMPO).unwrap_or(120.0), 2),
-        );
+        let (length, tempo) = (score.arrangement_end(), trimmed_decimal(score.tempo(), 2));
         let parts: Vec<(&str, &[Note])> =
             score.clips().map(|(track, clip)| (track.name.as_str(), clip.notes.seen())).collect();
         if !score.meter_changes.iter().all(|(_, meter)| *meter == score.meter()) {
@@ -65,7 +62,7 @@ impl Planner<'_> {
     }
 
     fn tell_timing(&mut self, tempo: &str, score: &Set) {
-        let own = trimmed_decimal(self.tempo(), 2);
+        let own = trimmed_decimal(self.draft.tempo(), 2);
         if (own.as_str(), self.draft.meter()) != (tempo, score.meter()) {
             self.remark(format!("the file is at {tempo} BPM in {}, and the set stays at {own} BPM in {}; the target song takes the file's", score.meter(), self.draft.meter()));
         }

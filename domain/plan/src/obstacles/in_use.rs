@@ -68,7 +68,12 @@ pub(super) fn in_use(set: &Set, thing: &Thing) -> Vec<Conflict> {
 /// How an object differs from the record of it.
 fn edited_since(set: &Set, thing: &Thing) -> Vec<Conflict> {
     let owner = set.owner(&thing.object());
-    let is_incidental = |aspect: &Aspect| matches!(aspect, Aspect::Field(field) if field.property(owner).is_some_and(|property| property.is_incidental));
+    let is_incidental = |aspect: &Aspect| match aspect {
+        Aspect::Field(field) => {
+            field.property(owner).is_some_and(|property| property.is_incidental)
+        }
+        _ => false,
+    };
     let mut edits: Vec<_> = from_record(thing, set)
         .into_iter()
         .filter(|difference| !is_incidental(&difference.aspect))

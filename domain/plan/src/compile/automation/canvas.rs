@@ -2,15 +2,12 @@
 
 use setwright_music::{Beats, MeterMap, Span};
 use setwright_set::{
-    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Refusal, Target, Version, property, saved,
+    ClipKind, Envelope, Id, LaneProbe, Need, ObjectKind, Refusal, Target, Version, saved,
 };
 
 use super::knob::Knob;
 use crate::compile::{Planned, Planner, require};
 use crate::lane_probe;
-
-/// As for a locator, the song's end has to be pushed out to it.
-const FURTHEST_PAST_THE_END: Beats = Beats(8192.0);
 
 #[derive(Clone)]
 pub(super) struct Canvas {
@@ -85,14 +82,11 @@ impl Planner<'_> {
                 .then("Give a range within those, or the track as `target` for the song's bars.")
                 .into());
         }
-        let end = Beats(self.draft.props.number(property::SONG_LENGTH).unwrap_or_default())
-            .max(self.draft.arrangement_end());
-        if canvas.clip.is_none()
-            && (span.start.before(Beats::ZERO) || (end + FURTHEST_PAST_THE_END).before(span.end))
-        {
+        let reach = self.furthest_playhead();
+        if canvas.clip.is_none() && (span.start.before(Beats::ZERO) || reach.before(span.end)) {
             return Err(Refusal::invalid(format!(
                 "a lane must lie between bar 1 and {}",
-                canvas.meters.format_position(end + FURTHEST_PAST_THE_END)
+                canvas.meters.format_position(reach)
             ))
             .into());
         }

@@ -264,11 +264,7 @@ impl Planner<'_> {
             Width => (of_class(&["StereoGain"]), &["Stereo Width"]),
             Crackle(name) => (of_class(&["Vinyl"]), std::slice::from_ref(name)),
         };
-        require(
-            candidates
-                .iter()
-                .map(|device| (has_details(device), Need::Parameters(device.id.clone()))),
-        )?;
+        require_details(&candidates)?;
         Ok(candidates.iter().find_map(|device| {
             names.iter().find_map(|name| self.knob_of(&device.id, name).ok().flatten())
         }))
@@ -276,11 +272,7 @@ impl Planner<'_> {
 
     /// An Auto Filter of the other kind hides the instrument's own filter.
     fn filter(&self, candidates: Vec<&Device>, is_high: bool) -> Planned<Option<Knob>> {
-        require(
-            candidates
-                .iter()
-                .map(|device| (has_details(device), Need::Parameters(device.id.clone()))),
-        )?;
+        require_details(&candidates)?;
         let has_auto_filter = candidates.iter().any(|device| device.kind != DeviceKind::Instrument);
         let mut candidates = candidates
             .into_iter()
@@ -327,4 +319,8 @@ impl Planner<'_> {
         }
         Ok(passed)
     }
+}
+
+fn require_details(devices: &[&Device]) -> Planned {
+    require(devices.iter().map(|device| (has_details(device), Need::Parameters(device.id.clone()))))
 }
