@@ -115,6 +115,7 @@ def test_which_projects_use_serum_takes_two_calls(studio, drives, tmp_path):
     assert {each["name"] for each in answer["others"]} == {"Serum 2", "SerumFX"}
     assert len(answer["unreadable"]) == 2 and answer["data_source"] == "archive"
     assert list(users(studio, name="Serum2")) == ["Dropped"]
+    assert "but SerumFX is in 1" in studio.text("ask_archive", topic="uses", name="SerumF")
     assert list(users(studio, name="Serum", tempo="170-180")) == ["Racked"]
     assert list(users(studio, date="2022")) == ["Night Bus"]
     assert "Serum" in studio.call("ask_archive", topic="uses", name="Serun")["near"]

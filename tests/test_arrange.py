@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from harness import differences, refusal, write_wav
+from harness import differences, refusal, step, write_wav
 from test_jobs import applied, converse
 
 LOOP = {
@@ -81,6 +81,32 @@ def test_an_eight_bar_loop_becomes_five_minutes(studio, live, tmp_path):
     assert (
         live("spans()") == {**dict.fromkeys(LOOP, []), "Vocal": vocal} and live("locators()") == []
     )
+
+
+def test_audio_drums_get_unlike_sections_and_boundaries_that_the_audit_accepts(
+    studio, live, tmp_path
+):
+    drums = ["Kick", "Snare", "Hats", "Tops", "Percussion 1", "Percussion 2"]
+    live(f"for name in {drums}: song.create_audio_track(-1).name = name")
+    live("song.loop = True; song.tracks[0].name, song.tracks[1].name = 'Pad', 'Bass'")
+    live("[standin.add_device(track, 'Operator') for track in list(song.tracks)[:2]] and None")
+    file = write_wav(tmp_path / "loop.wav", 8)
+    clips = [dict(kind="audio_clip", at=f"{name}/scene 1", file=file) for name in drums]
+    steps = [
+        step("create_objects", items=clips),
+        step("write_notes", target="Pad/scene 1", notes=LOOP["Pad"]),
+        step("write_notes", target="Bass/scene 2", notes=LOOP["Bass"]),
+    ]
+    studio.apply("apply_plan", steps=steps)
+    preview = studio.text("arrange_song", style="techno", minutes=5)
+    assert "the loop is on over bars 1-4" in preview and "would add" in preview
+    assert "such as Bass/scene 2, into scene 1" in preview
+    form = re.findall(r"note: bars \S+ ([\w ]+) \(\d+\): ([^;\n]+)(.*)", preview)
+    full = [who for name, who, _ in form if name.startswith(("Groove", "Peak"))]
+    assert len(set(full)) == len(full) == 4 and len({row[2] for row in form if row[2]}) >= 4, form
+    done = studio.text("apply_plan", plan=re.search(r"plan=(p\d+)", preview)[1])
+    assert len(done) < 300 and "list_changes with change c2" in done
+    assert faults(studio) == []
 
 
 def test_a_table_is_followed_and_a_sweep_needs_consent(studio, live, tmp_path):

@@ -240,6 +240,8 @@ def test_a_fade_in_ends_at_the_level_of_the_lane_that_follows(studio, newest):
 def test_a_throw_goes_by_the_device_on_the_return_and_not_by_its_name(studio, newest):
     newest("a, b = song.return_tracks; b.delete_device(0); add('Echo', a)")
     assert "send A goes" in str(write(studio, recipe="dub_throw"))
+    preview = studio.text("write_automation", target="Pad", recipe="dub_throw", range="bars 1-2")
+    assert "the fixed value of send A" in preview and "writing it includes a check" in preview
 
 
 def test_what_cannot_be_done_is_refused_with_the_way_forward(studio, newest):

@@ -81,6 +81,12 @@ def test_adding_beside_the_producers_notes_needs_no_confirmation(studio, live):
     studio.revert(again)
     studio.revert(done)
     assert live.state() == start
+    live("clip.loop_start = 4.0; clip.start_marker = 4.0")
+    early = studio.text("write_notes", target="Bass/scene 1", notes="1|1 C2 1/8")
+    assert "its first beat is written 2|1" in early and "1 note, 1|1 C2 1/4" in early, early
+    assert "would delete MIDI clip" in studio.text("delete_objects", targets=["Bass/scene 1"])
+    shifted = studio.text("reshape_notes", target="Bass/scene 1", shift="1/8")
+    assert "4 moved in time" in shifted and "will not sound" not in shifted, shifted
 
 
 @pytest.mark.parametrize(

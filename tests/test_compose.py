@@ -97,6 +97,21 @@ def test_drums_use_the_kits_own_pads_and_end_in_a_fill(studio, newest, tmp_path)
         sum(note[1] == 50 and end - 1.1 < note[0] < end - 0.1 for note in notes) for end in (4, 16)
     ]
     assert snares[1] > snares[0]
+    with studio.reverting("compose_part", target="Drums/scene 1", generator="fill bar 2") as done:
+        filled = newest("notes('Drums')")
+        assert [n for n in filled if not 6 <= n[0] < 8] == [n for n in notes if not 6 <= n[0] < 8]
+        hits = [n[1] for n in filled if 6 <= n[0] < 8]
+        assert hits.count(50) >= 4 and 42 not in hits and done["data_source"] == "dataset"
+    spans = "[[c.start_time, c.end_time] for c in track('Drums').arrangement_clips]"
+    for length, after in ("4 bars", [[32, 48]]), ("8 bars", [[32, 36], [36, 40], [40, 64]]):
+        item = {"from": "Drums/scene 1", "to": "Drums/bar 9", "length": length}
+        with (
+            studio.reverting("copy_objects", items=[item]),
+            studio.reverting("compose_part", True, target="Drums/bars 10-10", style="fill") as done,
+        ):
+            assert newest(spans) == after
+            assert ("bar 2 of the clip" if len(after) == 1 else "bar 10 of the song") in str(done)
+    assert "fill bar 8" in studio.text("compose_part", target="Drums/scene 5", generator="fill")
     convention = studio.call("compose_part", target="Drums/scene 2", style="techno")["evidence"][0]
     assert convention["examples"] == 0 and convention["data_source"] != "dataset"
 
@@ -174,6 +189,9 @@ def test_a_part_in_an_empty_scene_or_a_named_section_still_fits_the_song(studio,
     backing(studio)
     done = studio.apply("compose_part", target="Bass/scene 4")
     assert "fitted to scene 1" in str(done["remarks"])
+    assert "Ab" in str(
+        studio.call("compose_part", target="Bass/scene 4", chords="Ab")["remarks"][-2:]
+    )
     on_the_beat = [note for note in newest("notes('Bass', 3)") if note[0] % 1 == 0]
     assert on_the_beat and all(note[1] % 12 in CHORDS[int(note[0] // 4)] for note in on_the_beat)
     sections = [{"name": name, "bars": 4, "scene": "scene 1"} for name in ("Intro", "Drop 1")]

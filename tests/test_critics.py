@@ -53,6 +53,7 @@ def test_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
         assert re.match(r"1\. mud Hi Hats .*: \+\d dB at \d+-\d+ Hz .*mostly Hi Hats", first), (
             verdict
         )
+        assert "tonal_balance" not in verdict and "follows from the findings" in verdict, verdict
         done = await say("apply_plan", plan=re.search(r"plan=(p\d+)", first)[1])
         assert "predicted" in done and "measured" in done
         excess = [

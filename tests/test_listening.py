@@ -174,6 +174,24 @@ def test_without_a_range_it_hears_what_plays_and_with_one_it_resumes(studio, rou
     ]
 
 
+def test_a_jam_past_the_songs_end_is_heard_and_a_move_listens_for_its_own_tracks(studio):
+    sounding = SoundingSet(studio, has_tap=False, speed=16)
+    live, loop = sounding.live, noise(1, 1)
+    sounding.add_track("Loop", loop, scene=1)
+    live("song.scenes[0].fire()")
+    live.wait_for("song.current_song_time > song.song_length + 4")
+    result = sounding.listen(range="scene 1")
+    assert np.abs(read(result)["main"] - loop).max() < 1e-5
+    assert "the song's end" in str(result) and live("song.is_playing and t.playing_slot_index == 0")
+    moved = studio.call("apply_plan", move="darken_without_losing_width", range="scene 1")
+    assert [edit["target"] for edit in moved["edits"]] == ["Loop/EQ Eight"], moved
+    live.wait_for("song.current_song_time > song.song_length + 1")
+    live("song.stop_playing()")
+    live.wait_for("not song.is_playing")
+    assert "0.0 dB" in studio.text("read_set", target="Loop", parameter="volume", range="bars 1-2")
+    studio.apply("create_objects", items=[{"kind": "locator", "at": "bar 2"}])
+
+
 def test_it_records_when_the_tap_cannot_serve_in_as_many_passes_as_live_needs(studio):
     sounding = SoundingSet(studio, has_tap=False, speed=16)
     live, parts = sounding.live, {"One": noise(1, 1), "Two": noise(1, 2)}

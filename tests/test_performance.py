@@ -78,6 +78,8 @@ def test_no_agent_can_disturb_a_performance_and_only_the_shell_ends_it(studio, n
         ("apply_plan", {"plan": slower}),
     ]:
         assert "code=PERFORMANCE_MODE" in say(tool, **arguments), (tool, arguments)
+    assert "before the mode is on" in say("load_sound", target="Pad", sound="Reverb", apply=True)
+    assert "make_kick_bass_lock" in say("read_guide", query="sidechain")
     assert differences(state, newest.state()) == [] and newest("song.is_playing")
     applied(say("set_values", changes=[change("Pad", "volume", "-3 dB")], apply=True))
     applied(say("write_notes", target="Pad/scene 3", notes="1|1 C3 1/4", apply=True))
@@ -137,7 +139,7 @@ standin.add_device(low, "Operator")
 
     async def story(say):
         done = await say("apply_plan", move="make_kick_bass_lock", amount="4 dB", apply=True)
-        applied(done)
+        assert applied(done) and "keyed from the whole track Kit" in done
         await say("manage_engine", action="perform")
         assert "PERFORMANCE_MODE" in await say("control_playback", action="stop")
         return float(re.search(r"goal: .*measured (\S+) dB", done)[1])

@@ -1,7 +1,7 @@
 """Reverting around the producer's own edits, and telling those edits from ours."""
 
 import pytest
-from harness import change, refusal
+from harness import change, refusal, step
 
 SETUP = """
 Note = Live.Clip.MidiNoteSpecification
@@ -40,6 +40,40 @@ def test_a_revert_keeps_the_producers_edits_and_reports_the_conflict(studio, liv
 
     studio.revert(reverted)
     assert live("[round(gain.value, 1), pitches(clip)]") == [4, [36, 38, 70, 71]]
+
+
+def test_one_tracks_part_goes_back_once_and_the_rest_later(studio, live):
+    live("bass.clip_slots[0].create_clip(4.0); clip = bass.clip_slots[0].clip")
+    live("clip.add_new_notes((Note(36, 0.0, 1.0),))")
+    start = live.state()
+    values = [change("Bass/EQ Eight", "1 Gain A", "4 dB"), change("track 2", "pan", "25L")]
+    steps = [
+        step("set_values", changes=[*values, change("Bass", "pan", "10L")]),
+        step("reshape_notes", target="Bass/scene 1", transpose="+12"),
+    ]
+    studio.apply("apply_plan", steps=steps)
+    studio.set("Bass", "pan", "20L")
+    history = studio.text("list_changes", target="Bass")
+    assert "other tracks are in c1 too" in history
+    assert "1 transposed by +12 semitones" in studio.text("list_changes", change="c1")
+    now = "[round(gain.value), pitches(clip), song.tracks[1].mixer_device.panning.value]"
+
+    preview = studio.call("revert_change", change="c1", target="Bass")
+    part = studio.call("apply_plan", plan=preview["plan"])
+    assert "reverted Bass's part of c1" in part["message"] and len(part["conflicts"]) == 1
+    assert live(now) == [0, [36], -0.5]
+    assert refusal(studio.call("revert_change", change="c1", target="Bass")) == "NOT_FOUND"
+    studio.revert(part)
+    assert live(now) == [4, [48], -0.5]
+    studio.apply("revert_change", change="c1", target="Bass")
+    assert studio.apply("revert_change", change="c1")["conflicts"] == []
+    # The pan that c2 was in the way of still waits.
+    studio.apply("revert_change", change="c2")
+    assert live.state() == start
+
+    item = {"from": "Bass/scene 1", "to": "track 2/scene 1", "move": True}
+    moved = studio.apply("copy_objects", True, items=[item])["change"]
+    assert refusal(studio.call("revert_change", change=moved, target="Bass")) == "UNSUPPORTED"
 
 
 def test_reverting_the_second_of_three_keeps_the_others(studio, live):
@@ -130,6 +164,7 @@ def test_status_tells_the_producers_changes_from_ours(studio, live):
     studio.set("track 2", "volume", "-3 dB")
     studio.apply("write_notes", target="Bass/bar 1", notes="1|1 C3 1/4")
     studio.apply("create_objects", items=[{"kind": "audio_track", "at": "track 1"}])
+    studio.apply("load_sound", target="track 3", sound="Operator")
     assert studio.call("get_status")["producer_changes"] == []
     studio.set("Bass/EQ Eight", "2 Gain A", "2 dB")
     live("song.tempo = 100.0; gain.value = 3.0; bass.solo = True; song.create_scene(-1)")

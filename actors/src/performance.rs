@@ -34,6 +34,14 @@ impl Performance {
 
 /// `what` is what the call would do.
 pub fn barred(what: &str) -> Refusal {
+    let instead = match what.starts_with("load") {
+        true => {
+            "Loading comes before the mode is on: ask them to end it, repeat this call, and switch it on again."
+        }
+        false => "Faders, parameters, launches and the performance moves still work.",
+    };
     Refusal::new(Code::PerformanceMode, format!("performance mode is on, and this would {what}"))
-        .then("Only the producer ends it, with `setwright perform off` or from a surface. Faders, parameters, launches and the performance moves still work.")
+        .then(format!(
+            "Only the producer ends it, with `setwright perform off` or from a surface. {instead}"
+        ))
 }

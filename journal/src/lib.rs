@@ -16,5 +16,6 @@ pub use format::{Check, stored_format};
 pub use questions::Question;
 pub use records::{
     Change, FileNotes, FileWrite, Head, Intent, Key, Look, Prepared, Reverting, SavedPlan,
+    TrackPart,
 };
 pub use store::{Journal, JournalError};

@@ -275,6 +275,7 @@ impl Question for Begin {
                 .flat_map(|reverting| reverting.changes.clone())
                 .collect(),
             reverted_by: None,
+            parts_reverted: Vec::new(),
             file: None,
         };
         put_newest(journal, change)?;
@@ -345,7 +346,15 @@ impl Question for Settle {
             intent.prepared.file.filter(|_| self.receipt.outcome.kind == OutcomeKind::Applied);
         let file = file.map(|file| note_file(journal, file)).transpose()?;
         match self.receipt.outcome.kind {
-            OutcomeKind::Applied => mark_reverted(journal, &change.reverts, self.number)?,
+            OutcomeKind::Applied => {
+                mark_reverted(journal, &change.reverts, self.number)?;
+                let part = intent.prepared.reverting.and_then(|reverting| reverting.part);
+                for (number, places) in part.into_iter().flat_map(|part| part.effects) {
+                    let Some(mut earlier) = GetChange(number).ask(journal)? else { continue };
+                    earlier.parts_reverted.push((self.number, places));
+                    journal.put(CHANGES, number, &earlier)?;
+                }
+            }
             OutcomeKind::Refused | OutcomeKind::Failed => {
                 mark_plan(journal, intent.from_plan, None)?
             }

@@ -34,6 +34,10 @@ pub struct Change {
     /// For a change to a saved set, which has no `effects`.
     #[serde(default)]
     pub file: Option<FileWrite>,
+    /// Reverts of one track's part, each with the places of those `effects`. One counts unless it
+    /// was reverted in turn.
+    #[serde(default)]
+    pub parts_reverted: Vec<(u64, Vec<usize>)>,
 }
 
 /// Digests are of a set's XML.
@@ -80,11 +84,22 @@ pub struct Prepared {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reverting {
-    /// Newest first.
+    /// Those of which nothing will stand, newest first.
     pub changes: Vec<u64>,
     pub conflicts: Vec<Conflict>,
     pub lost: Vec<String>,
     pub backlog: Backlog,
+    #[serde(default)]
+    pub part: Option<TrackPart>,
+}
+
+/// What a revert takes back of changes that also stand on other tracks.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TrackPart {
+    pub track: Id,
+    pub name: String,
+    /// Each change with the places of those of its effects.
+    pub effects: Vec<(u64, Vec<usize>)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -95,6 +95,9 @@ pub fn receipt_lines(receipt: &Receipt) -> Vec<String> {
     }
     lines.extend(receipt.evidence.iter().map(|evidence| format!("evidence for {evidence}")));
     lines.extend(receipt.remarks.iter().map(|remark| format!("note: {remark}")));
-    lines.extend(receipt.edits.iter().map(ToString::to_string));
+    lines.extend(receipt.edits.iter().map(|edit| match outcome.kind {
+        OutcomeKind::Previewed | OutcomeKind::Refused => edit.foreseen(),
+        _ => edit.to_string(),
+    }));
     lines
 }

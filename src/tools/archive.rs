@@ -149,10 +149,14 @@ async fn uses(edge: &Edge, name: Option<String>, filter: Filter) -> Result<Answe
             listed(first(uses.presets.iter().cloned(), TRACKS_SHOWN).into_iter())
         )
     }));
+    let nearest = uses.others.first().filter(|_| uses.projects.is_empty()).map(|other| {
+        format!(" by just that name, but {} is in {}: ask with that", other.name, other.projects)
+    });
     let headline = format!(
-        "projects={}{}",
+        "projects={}{}{}",
         uses.projects.len(),
-        name.map_or(String::new(), |name| format!(" use {name}"))
+        name.map_or(String::new(), |name| format!(" use {name}")),
+        nearest.unwrap_or_default()
     );
     let mut json = json!(uses);
     json["near"] = json!(near);

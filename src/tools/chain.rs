@@ -24,6 +24,10 @@ pub async fn fetch(edge: &Edge, name: &str, set_file: Option<String>) -> Result<
     let mut gear = Gear { devices: Vec::new(), remarks: vec![basis] };
     for (device, xml) in devices {
         let all = || device.with_contents();
+        let parts = unpacked(&device).iter().filter(|part| part.is_off());
+        gear.remarks.extend(parts.map(|part| {
+            format!("{} is switched off there, so ask_archive does not list it", part.name())
+        }));
         let ties = [
             (all().any(|each| each.sidechain.is_some()), "side chain"),
             (all().any(|each| each.is_automated), "automation"),

@@ -11,6 +11,7 @@ use setwright_compose::{
     parse_amount, parts,
 };
 use setwright_memory::Rules;
+use setwright_music::words;
 use setwright_plan::Evidence;
 use setwright_set::{Code, Refusal};
 
@@ -27,7 +28,7 @@ pub struct ComposePart {
     role: Option<Role>,
     /// As funk, jazz, hiphop, house or trap.
     style: Option<String>,
-    /// A rule instead: "euclid 5/16", phase, additive, tintinnabuli, "plr PLRL", invert, retrograde, "augment 2".
+    /// Instead: "fill bar 8" in a drum clip, "euclid 5/16", phase, "plr PLRL", invert and more: read_guide "composing".
     generator: Option<String>,
     bars: Option<usize>,
     /// The same seed gives the same notes.
@@ -86,6 +87,10 @@ impl ComposePart {
         let amount = |name, text: &Option<String>| {
             given(text).map(|text| parse_amount(name, &text)).transpose()
         };
+        let (mut style, mut generator) = (given(&self.style), given(&self.generator));
+        if generator.is_none() && style.as_ref().is_some_and(|it| words(it) == ["fill"]) {
+            generator = style.take();
+        }
         let order = PartOrder {
             target: self.target,
             role: self.role.map(|role| match role {
@@ -95,8 +100,8 @@ impl ComposePart {
                 Role::Melody => parts::Role::Melody,
                 Role::Arp => parts::Role::Arp,
             }),
-            style: given(&self.style),
-            generator: given(&self.generator),
+            style: style.clone(),
+            generator,
             bars: self.bars,
             seed: self.seed.unwrap_or(USUAL_SEED),
             chords: given(&self.chords),
@@ -108,7 +113,7 @@ impl ComposePart {
             variants: self.variants,
             pick: None,
             no_octave_jumps: rules.no_octave_jumps,
-            habits: habits(edge, given(&self.style)).await?,
+            habits: habits(edge, style).await?,
         };
         Ok((order, rules))
     }

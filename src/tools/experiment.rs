@@ -233,7 +233,7 @@ impl Proposed {
 }
 
 fn seed(subject: String, idea: Idea, hypothesis: Option<String>, taste: &Taste) -> Seed {
-    let usual = Named::find(&subject).map_or(format!("{subject} suits the song"), |it| {
+    let usual = Named::find(&subject).map_or("no hypothesis was given".to_owned(), |it| {
         format!("{}, keeping {}", it.improves, it.keeps)
     });
     let novelty = match taste.uses(&subject) {
@@ -250,13 +250,18 @@ fn seed(subject: String, idea: Idea, hypothesis: Option<String>, taste: &Taste) 
 }
 
 /// By how far into the producer's material it reaches. Every branch can be reverted.
-fn risk(plan: &Plan) -> &'static str {
+fn risk(plan: &Plan) -> (&'static str, &'static str) {
     let reach = |edit: &Edit| match edit {
         Edit::Set { .. } | Edit::Dial { .. } => 0,
         Edit::Notes { .. } | Edit::Move { .. } | Edit::Remove { .. } => 2,
         _ => 1,
     };
-    ["low", "medium", "high"][plan.edits.iter().map(reach).max().unwrap_or(0)]
+    let risks = [
+        ("low", "sets values"),
+        ("medium", "adds to the set"),
+        ("high", "edits or removes what is there"),
+    ];
+    risks[plan.edits.iter().map(reach).max().unwrap_or(0)]
 }
 
 fn ranking(experiment: &Experiment) -> Option<Ranking> {
@@ -303,7 +308,7 @@ fn answer(Conducted { experiment, receipt }: Conducted) -> Answer {
     let branch = |it: &Branch| {
         json!({
             "name": it.name, "status": it.status, "hypothesis": it.hypothesis, "source": it.subject, "novelty": it.novelty,
-            "risk": it.plan.as_ref().map(|(_, it)| risk(&it.plan)), "plan": it.plan.as_ref().map(|(number, _)| plan_id(*number)),
+            "risk": it.plan.as_ref().map(|(_, it)| risk(&it.plan).0), "plan": it.plan.as_ref().map(|(number, _)| plan_id(*number)),
             "previewable": it.plan.is_some(), "readings": it.verdict.as_ref().map(|it| &it.readings),
             "differences": it.differences, "notes": it.notes, "change": it.change.map(change_id),
         })
@@ -328,7 +333,8 @@ fn described(branch: &Branch) -> Vec<String> {
     let Branch { name, status, subject, hypothesis, novelty, .. } = branch;
     let labels = match (&branch.plan, &branch.order) {
         (Some((number, prepared)), _) => {
-            format!("risk {}, plan={}", risk(&prepared.plan), plan_id(*number))
+            let (risk, why) = risk(&prepared.plan);
+            format!("risk {risk} as it {why}, plan={}", plan_id(*number))
         }
         (_, Some(_)) if *status == BranchStatus::Pending => "planned when it is run".to_owned(),
         _ => "analytical only, with no plan".to_owned(),

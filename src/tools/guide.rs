@@ -37,7 +37,9 @@ impl Arguments for ReadGuide {
             ));
         };
         let query: String = query.trim().to_lowercase().chars().take(200).collect();
-        let found = guides::find(&query, RELATED + 1);
+        // Beat Repeat's entry has the word too, but a fill is asked for as notes.
+        let is_fill = ["fill", "drum fill"].contains(&query.trim_end_matches('s'));
+        let found = guides::find(if is_fill { "composing" } else { &query }, RELATED + 1);
         let (name, text) = match found.first() {
             _ if query == PROPERTIES => (PROPERTIES, properties()),
             _ if query == moves::GUIDE || Named::find(&moves::spelled(&query)).is_some() => {

@@ -91,6 +91,12 @@ impl Arguments for ListChanges {
         changes.truncate(limit);
         let total = head.next_change - 1;
         let mut lines = vec![format!("{} of {total} changes, newest first", changes.len())];
+        let shared = changes.iter().filter(|it| it.tracks.len() > 1 && it.reverted_by.is_none());
+        let shared: Vec<u64> = shared.filter(|it| it.file.is_none()).map(|it| it.number).collect();
+        lines.extend(track.filter(|_| !shared.is_empty()).map(|track| {
+            let ids = change_ids(&shared);
+            format!("note: other tracks are in {ids} too; revert_change with `target` {track} leaves those")
+        }));
         lines.extend(changes.iter().map(|change| line(change, now)));
         Ok(Answer::done(
             lines,

@@ -37,16 +37,20 @@ pub async fn look(edge: &Edge) -> Result<(Snapshot, Since), Refusal> {
             let ours = edge
                 .journal(GetChanges { before: head.next_change, limit, with_effects: true })
                 .await?;
-            ours.iter()
-                .rev()
-                .filter(|change| change.tool != SURFACE)
-                .flat_map(|change| &change.effects)
-                .for_each(|edit| edit.apply(&mut set));
+            let ours = || ours.iter().filter(|change| change.tool != SURFACE);
+            ours().rev().flat_map(|change| &change.effects).for_each(|edit| edit.apply(&mut set));
+            // What Live does by itself in a write, such as routing a new instrument, is in no effect.
+            let is_ours = |line: &Line| {
+                let mut told = ours().flat_map(|change| &change.receipt.edits);
+                told.find(|it| (&it.id, &it.name) == (&line.id, &line.name))
+                    .is_some_and(|it| (&it.before, &it.after) == (&line.before, &line.after))
+            };
             Since::Changed(
                 looks::edits_since(edge, &set, &now.set)
                     .await?
                     .into_iter()
                     .map(|it| it.line)
+                    .filter(|line| !is_ours(line))
                     .collect(),
             )
         }

@@ -41,7 +41,7 @@ enum Action {
 
 impl Arguments for ManageEngine {
     const NAME: &'static str = "manage_engine";
-    const DESCRIPTION: &'static str = "scan: index sets, presets, samples and MIDI for ask_archive. profile: measure a folder of records into a named profile, to give as `reference`. cancel: stop long jobs. perform: bar agents from the transport, tempo, deleting and loading until the producer ends it.";
+    const DESCRIPTION: &'static str = "scan: index sets, presets, samples and MIDI for ask_archive. profile: measure a folder of records, to give as `reference`. cancel: stop long jobs. perform: bars transport, tempo, deleting and loading until the producer ends it, so load and sidechain first.";
     const ACCESS: Access = Access::Adds;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
@@ -115,7 +115,7 @@ async fn perform(edge: &Edge, name: Option<String>) -> Result<Answer, Refusal> {
     };
     let line = match edge.perform(Some(is_on)).await? {
         true => {
-            "performance mode is on: no agent can move or stop the transport, change the tempo, delete or load. `setwright perform off` ends it"
+            "performance mode is on: no agent can move or stop the transport, change the tempo, delete or load. Only the producer ends it, with `setwright perform off` or from a surface"
         }
         false => "performance mode is off",
     };

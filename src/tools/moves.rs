@@ -6,15 +6,20 @@ use setwright_actors::trial::{Report, Tried, TryMove, TryPlan};
 use setwright_actors::writer::Source;
 use setwright_critic::moves::heard::{FAMILIES, Named};
 use setwright_critic::moves::{CHORES, Chore, Move};
+use setwright_journal::Prepared;
 use setwright_journal::questions::GetPlan;
 use setwright_memory::{Part, Technique};
-use setwright_plan::{OutcomeKind, Request};
+use setwright_plan::{OutcomeKind, Receipt, Request};
 use setwright_set::{Code, Loadable, Refusal};
 
+use super::answer::receipt_lines;
+use super::critique::CritiqueSet;
 use super::memory::rules;
 use super::steps::Intent;
 use super::writes::{Commit, given, interrupted, write_as};
-use super::{Answer, chain};
+use super::{Answer, Arguments, chain};
+
+const MOST_EDITS_REPEATED: usize = 12;
 
 pub const GUIDE: &str = "moves";
 pub const GUIDE_SUMMARY: &str =
@@ -93,8 +98,7 @@ pub async fn run(
         previews.push(json!({"move": each.name, "plan": tried.receipt.plan, "message": tried.receipt.message, "trial": tried.report}));
     }
     lines.push("data_source=predicted. apply_plan with a plan applies it, listens again, and reverts it unless it helped.".to_owned());
-    let mut answer =
-        Answer::from(setwright_plan::Receipt::new(OutcomeKind::Previewed, "nothing was written"));
+    let mut answer = Answer::from(Receipt::new(OutcomeKind::Previewed, "nothing was written"));
     (answer.text, answer.json["moves"], answer.json["data_source"]) =
         (lines.join("\n"), json!(previews), json!("predicted"));
     Ok(answer)
@@ -103,16 +107,37 @@ pub async fn run(
 /// One that promises something to the ear is listened to.
 pub async fn stored_plan(edge: &Edge, number: u64, commit: &Commit) -> Result<Answer, Refusal> {
     let saved = edge.journal(GetPlan(number)).await.ok().flatten();
-    let trial = saved
-        .and_then(|saved| saved.prepared.trial)
+    let trial = (saved.as_ref())
+        .and_then(|saved| saved.prepared.trial.clone())
         .filter(|_| commit.apply == Some(true) && given(&commit.set_file).is_none());
     let Some((proposal, stretch)) = trial else {
-        return write_as(edge, "apply_plan", Source::Plan(number), commit).await;
+        let mut answer = write_as(edge, "apply_plan", Source::Plan(number), commit).await?;
+        if let Some(text) = saved.and_then(|saved| in_brief(&answer, &saved.prepared)) {
+            answer.text = text;
+        }
+        return Ok(answer);
     };
     let tried = edge
         .write(TryPlan { number, proposal, stretch, key: commit.key("apply_plan", &number)? })
         .await;
     Ok(answer(tried.unwrap_or_else(|error| Box::new(interrupted(error, true)).into())))
+}
+
+/// The text of a long plan that was applied, without what its preview has said.
+fn in_brief(answer: &Answer, prepared: &Prepared) -> Option<String> {
+    let mut receipt: Receipt = serde_json::from_value(answer.json.clone()).ok()?;
+    let count = std::mem::take(&mut receipt.edits).len();
+    if receipt.outcome.kind != OutcomeKind::Applied || count <= MOST_EDITS_REPEATED {
+        return None;
+    }
+    receipt.evidence.clear();
+    // The plans of a critique come without a preview.
+    let was_previewed = prepared.tool != CritiqueSet::NAME && !prepared.tool.starts_with("fix ");
+    receipt.remarks.retain(|remark| !(was_previewed && prepared.plan.remarks.contains(remark)));
+    let change = receipt.change.as_ref()?;
+    let mut lines = receipt_lines(&receipt);
+    lines.push(format!("{count} edits; list_changes with change {change} lists them"));
+    Some(lines.join("\n"))
 }
 
 /// With what the journal will call it.

@@ -29,7 +29,7 @@ pub struct ApplyPlan {
     plan: Option<String>,
     /// Or calls to make as one change, each seeing the ones before.
     steps: Option<Vec<Step>>,
-    /// Or a move, as make_punchier, tighten_low_end, make_kick_bass_lock or gain_stage; a family (mix, arrangement, transition, sound_design, performance) previews its moves. See read_guide "moves".
+    /// Or a move, as make_punchier, tighten_low_end, make_kick_bass_lock (a sidechain), tidy or gain_stage; a family (mix, arrangement, transition, sound_design) previews its moves. See read_guide "moves".
     r#move: Option<String>,
     /// Or a name saved with remember.
     technique: Option<String>,

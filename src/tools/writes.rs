@@ -273,7 +273,7 @@ impl Requests for DeleteObjects {
 pub struct WriteNotes {
     /// "Bass/scene 2", "Bass/bar 33" or "selected". A clip is made if need be.
     target: String,
-    /// Items separated by ; or new lines. "1|1 C1 1/8 v110; 1|2.5 Eb1 1/16 v80 p50" is bar|beat, pitch (C3 = 60), length, velocity, chance. "1|1 [C3 Eb3 G3] 1bar". "kick 1/16: x... x... X... o..." is a lane on the kit's own pad. "chords: 1|1 Cm7 2bar". "repeat bars 1-2 through 8". Positions count from the clip's start, also on the timeline.
+    /// Items separated by ; or new lines. "1|1 C1 1/8 v110; 1|2.5 Eb1 1/16 v80 p50" is bar|beat, pitch (C3 = 60), length, velocity, chance. "1|1 [C3 Eb3 G3] 1bar". "kick 1/16: x... x... X... o..." is a lane on the kit's own pad. "chords: 1|1 Cm7 2bar". "repeat bars 1-2 through 8". Positions are the clip's own bars, also on the timeline.
     notes: String,
     /// Default add.
     mode: Option<Mode>,
@@ -311,15 +311,17 @@ impl Requests for WriteNotes {
 
 #[derive(Deserialize, JsonSchema)]
 pub struct RevertChange {
-    /// A change id, as "c12"; or several, as "c12, c14".
+    /// As "c12", or "c12, c14".
     change: String,
+    /// Only this track's part.
+    target: Option<String>,
     #[serde(flatten)]
     commit: Commit,
 }
 
 impl Arguments for RevertChange {
     const NAME: &'static str = "revert_change";
-    const DESCRIPTION: &'static str = "Take back any earlier change, in any order. What the producer has edited since stays, and is listed as a conflict. A revert is a change too, and can be reverted.";
+    const DESCRIPTION: &'static str = "Take back any earlier change, in any order. The producer's later edits stay, listed as conflicts. A revert can be reverted.";
     const ACCESS: Access = Access::MayDestroy;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
@@ -331,7 +333,11 @@ impl Arguments for RevertChange {
                 "`change` takes 1 to {MAX_REVERTED} change ids, like c12"
             )));
         }
-        write::<Self>(context, Source::Revert(numbers), &self.commit).await
+        let source = match given(&self.target) {
+            Some(track) => Source::RevertOn(numbers, track),
+            None => Source::Revert(numbers),
+        };
+        write::<Self>(context, source, &self.commit).await
     }
 }
 

@@ -106,6 +106,7 @@ impl Job for Hear {
             Stage { edge, note: Note::new(tag, first.identity.run.clone(), expires), now };
 
         let captured = self.capture(&mut stage, &mut programme, &first, number).await;
+        programme.remarks.extend(stage.displacement());
         let side_effects: Vec<String> = (stage.clear().await.err().iter())
             .map(|refusal| format!("the set is not all put back ({refusal}); Setwright tries again once Live answers"))
             .collect();
@@ -289,7 +290,7 @@ fn record_of(
         }),
         has_every_track: first.set.tracks.iter().all(|track| {
             programme.sources.iter().any(|source| source.track == track.id)
-                || first.set.member(&track.id, HAS_AUDIO) != Some(&Value::Bool(true))
+                || first.set.member(&track.id, HAS_AUDIO) == Some(&Value::Bool(false))
         }),
         state,
     }

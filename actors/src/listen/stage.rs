@@ -65,7 +65,7 @@ impl Stage<'_> {
                 }
                 stop.map_or(Ok(()), |stop| {
                     Err(Refusal::new(Code::LiveError, format!("Live failed at {}", stop.error))
-                        .then("Listen again."))
+                        .then("Check the set with get_status; if Live is playing, stop it and listen again."))
                 })
             }
             BatchEnd::Unknown | BatchEnd::Closed(_) => {
@@ -85,10 +85,11 @@ impl Stage<'_> {
         let set = &self.now.set;
         let noted =
             self.note.transport.get_or_insert_with(|| Transport::of(set, programme, &first.set));
+        let playhead = noted.playhead;
         let mut staging = Staging::default();
         staging.require_no_recording();
         if set.props.is(property::PLAYING) {
-            staging.stop_at(noted.playhead);
+            staging.stop_at(self.within_song(playhead));
         }
         for switch in [property::LOOP, property::SESSION_OVERRIDE] {
             staging.write(&Id::song(), switch.member, &Value::Bool(false));
@@ -198,6 +199,19 @@ impl Stage<'_> {
             staging.stop_at(self.within_song(noted.playhead));
         }
         self.run(staging).await
+    }
+
+    /// Where the playhead will be left, if that is not where it was.
+    pub fn displacement(&self) -> Option<String> {
+        let was = self.note.transport.as_ref()?.playhead;
+        let (now, meters) = (self.within_song(was), self.now.set.meter_map());
+        now.before(was).then(|| {
+            format!(
+                "the playhead is put back at {}, the song's end: Live cannot put it at {}, which it had played on to",
+                meters.format_position(now),
+                meters.format_position(meters.bar_start(meters.bar_at(was)))
+            )
+        })
     }
 
     /// The song can play on past its end, but the playhead cannot be put there.

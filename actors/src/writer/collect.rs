@@ -72,6 +72,7 @@ impl Job for Collect {
                 effects,
                 reverts: Vec::new(),
                 reverted_by: None,
+                parts_reverted: Vec::new(),
                 file: None,
             };
             changes.push((*serial, change));

@@ -13,7 +13,7 @@ use setwright_plan::{
 use setwright_set::{Code, Id, Refusal, Set};
 
 use super::prepare::means;
-use super::{Job, change_id, change_ids};
+use super::{Job, change_id, parts};
 use crate::Edge;
 use crate::live_bridge::{BatchEnd, Live, Stop, begun};
 
@@ -234,18 +234,17 @@ async fn applied(
     let message = match (&prepared.reverting, verdict.changed.is_empty()) {
         (Some(reverting), true) if !reverting.conflicts.is_empty() => format!(
             "nothing of {} could be taken back, because of what has changed since",
-            change_ids(&reverting.changes)
+            parts::named(reverting)
         ),
         (Some(reverting), true) => {
-            format!("nothing was left to take back of {}", change_ids(&reverting.changes))
+            format!("nothing was left to take back of {}", parts::named(reverting))
         }
         (Some(reverting), _) if reverting.conflicts.is_empty() => {
-            format!("reverted {}", change_ids(&reverting.changes))
+            format!("reverted {}", parts::named(reverting))
         }
-        (Some(reverting), _) => format!(
-            "reverted {}, apart from what has changed since",
-            change_ids(&reverting.changes)
-        ),
+        (Some(reverting), _) => {
+            format!("reverted {}, apart from what has changed since", parts::named(reverting))
+        }
         (None, _) if is_unseen => {
             "Live took the call, but nothing that Setwright reads has changed".to_owned()
         }

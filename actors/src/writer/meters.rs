@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use setwright_plan::{Edit, OutcomeKind, Plan, Receipt};
+use setwright_plan::{Edit, OutcomeKind, Plan, Receipt, Thing};
 use setwright_set::units::Unit;
 use setwright_set::{Id, Need, Scope, Set, Value, property};
 
@@ -18,13 +18,18 @@ const POLL: Duration = Duration::from_millis(80);
 /// Longer than the level is held, so that a part that showed before would show again.
 const POLLS: u32 = 15;
 
-/// The tracks that a plan bears on and that were sounding, each with its level.
-pub struct Watch(Vec<(Id, f64)>);
+#[derive(Default)]
+pub struct Watch {
+    /// The tracks that a plan bears on and that were sounding, each with its level.
+    sounding: Vec<(Id, f64)>,
+    /// Those that it takes a Session clip from.
+    bereft: Vec<Id>,
+}
 
 impl Watch {
     pub async fn begin(edge: &Edge, plan: &Plan, set: &Set) -> Watch {
         if !set.props.is(property::PLAYING) {
-            return Watch(Vec::new());
+            return Watch::default();
         }
         let is_solo = |edit: &Edit| matches!(edit, Edit::Set { field, .. } if *field == property::SOLO.into());
         let touched = plan
@@ -50,7 +55,13 @@ impl Watch {
                     .filter(|level| *level > SILENT)?,
             ))
         };
-        Watch(tracks.into_iter().filter_map(level).collect())
+        let bereft = plan.edits.iter().filter_map(|edit| match edit {
+            Edit::Remove { thing: Thing::Clip { track, clip } } if clip.span().is_none() => {
+                Some(track.clone())
+            }
+            _ => None,
+        });
+        Watch { sounding: tracks.into_iter().filter_map(level).collect(), bereft: bereft.collect() }
     }
 
     pub async fn report(mut self, edge: &Edge, receipt: &mut Receipt) {
@@ -60,13 +71,13 @@ impl Watch {
         };
         let mut scope = Scope::default();
         scope.members.extend(
-            self.0
+            self.sounding
                 .iter()
                 .flat_map(|(id, _)| CHANNELS.map(|channel| (id.clone(), channel.to_owned()))),
         );
         let mut set = Set::default();
         for _ in 0..POLLS {
-            if self.0.is_empty() {
+            if self.sounding.is_empty() {
                 return;
             }
             edge.pause(POLL).await;
@@ -85,18 +96,47 @@ impl Watch {
                     set.member(id, channel).and_then(Value::number).unwrap_or_default() <= SILENT
                 })
             };
-            self.0.retain(|(id, _)| set.track(id).is_some() && is_silent(id));
+            self.sounding.retain(|(id, _)| set.track(id).is_some() && is_silent(id));
         }
-        for (id, level) in &self.0 {
+        for (id, level) in &self.sounding {
             let (track, level, seconds) = (
                 set.address(id),
                 Unit::Meter.format(&Value::Float(*level)),
                 (POLL * POLLS).as_secs_f64(),
             );
             receipt.outcome.side_effects.push(format!("{track} has gone silent: its meter showed {level} before, and nothing in the {seconds} s since"));
-            receipt.outcome.next_step = Some(format!(
-                "If that was not meant, revert_change with change {change} takes it back."
-            ));
         }
+        let bereft = self.sounding.iter().map(|(id, _)| id).filter(|id| self.bereft.contains(id));
+        let clips = clips_to_launch(edge, bereft.collect()).await;
+        receipt.outcome.next_step = match &clips[..] {
+            _ if self.sounding.is_empty() => return,
+            [] => Some(format!(
+                "If that was not meant, revert_change with change {change} takes it back."
+            )),
+            _ => Some(format!(
+                "The clip that played is gone. To go on, control_playback with action launch and target {}.",
+                clips.join(", then ")
+            )),
+        };
     }
+}
+
+/// For each track, its clip in the scene that most other tracks are playing.
+async fn clips_to_launch(edge: &Edge, tracks: Vec<&Id>) -> Vec<String> {
+    if tracks.is_empty() {
+        return Vec::new();
+    }
+    let Ok(now) = Live(edge).read(&Scope::overview()).await else { return Vec::new() };
+    let set = &now.set;
+    let players = |index: usize| {
+        let slots = set.tracks.iter().filter_map(|it| it.props.number(property::PLAYING_SLOT));
+        slots.filter(|slot| *slot == index as f64).count()
+    };
+    let clip = |id: &Id| {
+        let (track, scenes) = (set.track(id)?, set.scenes.iter().enumerate());
+        let clips = scenes.filter_map(|(index, it)| Some((players(index), track.slot(&it.id)?)));
+        let (_, clip) = clips.filter(|(count, _)| *count > 0).max_by_key(|(count, _)| *count)?;
+        Some(set.address(&clip.id))
+    };
+    tracks.into_iter().filter_map(clip).collect()
 }

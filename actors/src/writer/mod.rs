@@ -4,6 +4,7 @@ mod collect;
 mod conclude;
 mod file;
 mod meters;
+mod parts;
 mod playback;
 mod prepare;
 mod proposals;

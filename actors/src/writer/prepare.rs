@@ -14,7 +14,7 @@ use setwright_plan::{
 };
 use setwright_set::{Blocked, Code, Refusal, Scope, Version, property};
 
-use super::{change_id, plan_id};
+use super::{change_id, parts, plan_id};
 use crate::Edge;
 use crate::analyzer::LatestLevels;
 use crate::listen::mixer_state;
@@ -33,6 +33,8 @@ pub enum Source {
     /// A plan that may be applied any number of times, as a branch's is.
     Again(Box<Prepared>),
     Revert(Vec<u64>),
+    /// Only what these changes did on this track.
+    RevertOn(Vec<u64>, String),
 }
 
 /// What a search found.
@@ -78,7 +80,8 @@ pub(super) async fn prepare(
             };
             from_stored(edge, prepared, stale).await?
         }
-        Source::Revert(numbers) => from_changes(edge, tool, numbers).await?,
+        Source::Revert(numbers) => from_changes(edge, tool, numbers, None).await?,
+        Source::RevertOn(numbers, track) => from_changes(edge, tool, numbers, Some(track)).await?,
     };
     check_stopped(&prepared.plan, &snapshot)?;
     snapshot.scope.lanes.clear();
@@ -196,7 +199,10 @@ async fn from_stored(
 ) -> Result<(Prepared, Snapshot), Refusal> {
     let (now, snapshot) = match &saved.reverting {
         // What a revert leaves owing depends on all that came since, so it is worked out afresh.
-        Some(reverting) => from_changes(edge, &saved.tool, &reverting.changes).await?,
+        Some(reverting) => {
+            let (numbers, track) = parts::asked(reverting);
+            from_changes(edge, &saved.tool, &numbers, track.as_deref()).await?
+        }
         None => (saved.clone(), Live(edge).read(&saved.plan.scope()).await?),
     };
     if saved.run != snapshot.identity.run {
@@ -254,8 +260,11 @@ async fn from_changes(
     edge: &Edge,
     tool: &str,
     numbers: &[u64],
+    track: Option<&str>,
 ) -> Result<(Prepared, Snapshot), Refusal> {
-    let changes = revertible(edge, numbers).await?;
+    let mut changes = revertible(edge, numbers).await?;
+    let part = parts::narrow(edge, &mut changes, track).await?;
+    let in_part: Vec<u64> = part.iter().flat_map(|it| &it.effects).map(|it| it.0).collect();
     let effects: Vec<Edit> = changes.iter().flat_map(|change| change.effects.clone()).collect();
     let run = changes.first().map(|change| change.run.clone()).unwrap_or_default();
     let backlog = edge.journal(GetBacklog { run: run.clone() }).await?;
@@ -275,10 +284,11 @@ async fn from_changes(
     let Revert { plan, conflicts, lost, backlog } =
         revert(&numbered, &snapshot.set, &backlog, &means);
     let reverting = Reverting {
-        changes: changes.iter().map(|change| change.number).collect(),
+        changes: changes.iter().map(|it| it.number).filter(|it| !in_part.contains(it)).collect(),
         conflicts,
         lost,
-        backlog,
+        backlog: backlog.taking_part_of(&in_part),
+        part,
     };
     Ok((
         Prepared {

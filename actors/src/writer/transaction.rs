@@ -66,7 +66,7 @@ impl Write {
 
     /// Naming a plan is the confirmation, and a revert only removes what is still as we left it.
     pub(super) fn is_blocked(&self, preview: &Receipt) -> bool {
-        !matches!(self.source, Source::Plan(_) | Source::Revert(_))
+        !matches!(self.source, Source::Plan(_) | Source::Revert(_) | Source::RevertOn(..))
             && preview.at_risk.iter().any(|risk| risk.needs_confirmation)
     }
 

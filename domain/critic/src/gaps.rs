@@ -89,7 +89,8 @@ fn track_gap(song: &Song, part: &Part) -> Option<Finding> {
         .or_else(|| (!part.is_on()).then(|| "the track is off anyway".to_owned()))
         .or_else(|| {
             (is_between_locators(song, gap)
-                && (!part.casting.role.is_backing() || is_covered(song, part, gap)))
+                && (!matches!(part.casting.role, Role::Drums | Role::Harmony)
+                    || is_covered(song, part, gap)))
             .then(|| "it leaves and returns with the sections".to_owned())
         })
         .or_else(|| is_occasional.then(|| "an occasional part".to_owned()))

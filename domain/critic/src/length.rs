@@ -2,11 +2,24 @@
 
 use setwright_music::{Beats, Span, quote, words};
 use setwright_plan::Request;
+use setwright_set::{Set, property};
 
 use crate::coverage::tidy;
 use crate::finding::{Finding, Kind, Rank};
 use crate::part::{Part, Song};
 use crate::{Report, fill};
+
+/// Words for a loop that keeps playback from reaching `end`.
+pub fn looping(set: &Set, end: Beats) -> Option<String> {
+    let start = Beats(set.props.number(property::LOOP_START)?);
+    let span = Span::new(start, start + Beats(set.props.number(property::LOOP_LENGTH)?));
+    (set.props.is(property::LOOP) && span.end.before(end)).then(|| {
+        format!(
+            "the loop is on over {}; control_playback with loop_off plays the song through",
+            set.meter_map().format_range(span)
+        )
+    })
+}
 
 pub fn check(song: &Song, expected_bars: Option<f64>, report: &mut Report) {
     if !song.is_fully_read() {

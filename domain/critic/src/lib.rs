@@ -12,6 +12,7 @@ mod finding;
 mod gaps;
 mod harmony;
 mod length;
+mod mention;
 pub mod moves;
 pub mod music;
 mod part;
@@ -29,6 +30,8 @@ use setwright_set::{Id, Sample, Set, Track};
 pub use finding::{Finding, Kind, listed};
 pub use gaps::track_gaps;
 pub use harmony::audit_harmony;
+pub use length::looping;
+pub use mention::{mentioned, put_first};
 use part::Song;
 pub use role::{Casting, Role, castings, role_in};
 pub use setwright_music::counted;
@@ -42,6 +45,8 @@ pub struct Options {
     pub missing_samples: Option<BTreeSet<Sample>>,
     /// What is wrong with a saved set's structure.
     pub breaches: Vec<setwright_als::Breach>,
+    /// The tracks that were asked about, each of which keeps a finding of its own.
+    pub named: Vec<Id>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,8 +61,9 @@ pub struct Report {
 pub fn audit(set: &Set, options: &Options) -> Report {
     let mut report = examine(set, options);
     samples::fold(set, options.missing_samples.as_ref(), &mut report.findings);
-    silence::fold(set, &mut report.findings);
+    silence::fold(set, &options.named, &mut report.findings);
     finding::rank(&mut report.findings);
+    report.readings.extend(looping(set, set.arrangement_end()));
     report
 }
 
@@ -66,7 +72,7 @@ pub fn audit_track(set: &Set, options: &Options, track: &Id) -> Report {
     let wanted: Vec<&Id> = set.members(track).map(|member| &member.id).chain([track]).collect();
     let mut report = examine(set, options);
     report.findings.retain(|finding| finding.tracks.iter().any(|id| wanted.contains(&id)));
-    silence::fold(set, &mut report.findings);
+    silence::fold(set, &options.named, &mut report.findings);
     finding::rank(&mut report.findings);
     report
 }

@@ -8,6 +8,7 @@ use setwright_critic::moves::heard::Named;
 use crate::taste::Taste;
 
 const OPEN_WORDS: &str = "idea surprise explore inspire inspiration stuck something different interesting alternative experiment option anything better weird";
+const AUDIT_WORDS: &str = "unfinished missing hear heard silent inaudible audible";
 /// What a finding suggests, besides its own plan.
 const REMEDIES: [(Kind, &str); 12] = [
     (Kind::Mud, "tighten_low_end"),
@@ -73,6 +74,20 @@ pub fn openings(request: &str) -> Vec<String> {
         .into_iter()
         .filter(|word| OPEN_WORDS.split(' ').any(|open| open == word))
         .collect()
+}
+
+/// The words in it that ask what is wrong, which findings answer and no move does.
+pub fn questions(request: &str) -> Vec<String> {
+    let mut words = setwright_music::words(request);
+    words.retain(|word| AUDIT_WORDS.split(' ').any(|known| known == word));
+    words
+}
+
+pub fn asks_for_a_fill(request: &str) -> bool {
+    let words = setwright_music::words(request);
+    let is_noun = |pair: &[String]| ["a", "drum", "snare", "tom"].contains(&pair[0].as_str());
+    words.windows(2).any(|pair| pair[1] == "fill" && is_noun(pair))
+        || words.iter().any(|word| word == "fills")
 }
 
 pub fn remedy(kind: Kind) -> Option<&'static Named> {

@@ -1,6 +1,8 @@
 //! Objects and changes in a few words, as previews, risks and conflicts name them.
 
-use setwright_music::{counted, pitch_name};
+use std::cmp::Ordering;
+
+use setwright_music::{Note, counted, pitch_name};
 use setwright_set::{Chain, Clip, ClipKind, Device, Place, Props, Set, property};
 
 use crate::{NoteChange, Placement, Thing};
@@ -38,6 +40,41 @@ pub(crate) fn describe_change(change: &NoteChange) -> String {
         .map(|(number, verb)| format!("{number} {verb}"))
         .collect::<Vec<_>>()
         .join(", ")
+}
+
+/// A comparison does not know which note became which, so a transposition or a shift is inferred.
+pub(crate) fn describe_notes(old: &[Note], new: &[Note], change: &NoteChange) -> String {
+    let pairs = |from: &[Note], to: &[Note], order: fn(&Note) -> [f64; 2]| {
+        let [from, to] = [from, to].map(|notes| {
+            let mut notes = notes.to_vec();
+            notes.sort_by(|a, b| order(a).partial_cmp(&order(b)).unwrap_or(Ordering::Equal));
+            notes
+        });
+        let is_paired = from.len() == to.len();
+        let pairs: Vec<(Note, Note)> = from.into_iter().zip(to).collect();
+        Some(pairs).filter(|it| is_paired && it.iter().all(|(a, b)| a.velocity == b.velocity))
+    };
+    let transposed = |from: &[Note], to: &[Note]| {
+        let pairs = pairs(from, to, |note| [note.start.0, note.pitch.into()])?;
+        let interval = |(a, b): &(Note, Note)| i32::from(b.pitch) - i32::from(a.pitch);
+        let by = pairs.first().map(interval).filter(|by| *by != 0)?;
+        let is_even =
+            pairs.iter().all(|pair| interval(pair) == by && pair.0.start.same(pair.1.start));
+        is_even.then(|| format!("{} transposed by {by:+} semitones", pairs.len()))
+    };
+    let shifted = || {
+        let pairs =
+            pairs(&change.removed, &change.added, |note| [note.pitch.into(), note.start.0])?;
+        let moved = pairs.iter().filter(|(a, b)| !a.start.same(b.start)).count();
+        let rest = Some(pairs.len() - moved).filter(|rest| *rest > 0);
+        let rest = rest.map_or(String::new(), |rest| format!(", {rest} changed"));
+        (moved > 0 && pairs.iter().all(|(a, b)| a.pitch == b.pitch))
+            .then(|| format!("{moved} moved in time{rest}"))
+    };
+    transposed(old, new)
+        .or_else(|| transposed(&change.removed, &change.added))
+        .or_else(shifted)
+        .unwrap_or_else(|| describe_change(change))
 }
 
 pub(crate) fn describe_clip(set: &Set, clip: &Clip) -> String {

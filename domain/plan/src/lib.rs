@@ -53,7 +53,7 @@ pub use performance::disturbance;
 pub use plan::Plan;
 pub use rebuild::{Means, Supplies, Wants};
 pub use request::{Amount, Drawing, NewKind, Placing, Request, Transport};
-pub use revert::{Backlog, Revert, revert};
+pub use revert::{Backlog, Revert, on_track, revert};
 pub use sampling::{lane_probe, stair};
 pub use thing::{Placement, Seat, Thing};
 pub use verify::{Verdict, verify};

@@ -60,6 +60,24 @@ pub struct Line {
 }
 
 impl Line {
+    /// As it reads while nothing has been written.
+    pub fn foreseen(&self) -> String {
+        let Line { target, id, before, after, .. } = self;
+        match (before.as_str(), after.as_str()) {
+            ("none", _) if self.is_of_a_whole_object() => {
+                format!("{target}: would add {after} {id}")
+            }
+            (_, "none") if self.is_of_a_whole_object() => {
+                format!("{target}: would delete {before}")
+            }
+            _ => self.to_string(),
+        }
+    }
+
+    fn is_of_a_whole_object(&self) -> bool {
+        ["track", "scene", "locator", "clip", "device", "chain"].contains(&self.name.as_str())
+    }
+
     /// About an object, at the address that it has in `set`.
     pub(crate) fn about(
         set: &Set,
@@ -132,8 +150,7 @@ impl fmt::Display for OutcomeKind {
 impl fmt::Display for Line {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Line { target, id, name, before, after } = self;
-        let is_whole_object =
-            ["track", "scene", "locator", "clip", "device", "chain"].contains(&name.as_str());
+        let is_whole_object = self.is_of_a_whole_object();
         match (before.as_str(), after.as_str()) {
             ("none", _) if is_whole_object => write!(f, "{target}: added {after} {id}"),
             (_, "none") if is_whole_object => write!(f, "{target}: deleted {before}"),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use setwright_music::{Note, Span, counted};
+use setwright_music::{Note, Span, counted, notation};
 use setwright_set::{Clip, Envelope, Id, Set, TrackKind, property};
 
 use crate::claims::note_digest;
@@ -11,6 +11,7 @@ use crate::describe::describe_clip;
 use crate::notes::Roll;
 use crate::{Claims, Edit, Means, NoteChange, Origin, Plan, Thing, automates_send};
 
+const NOTES_NAMED: usize = 4;
 const THEIRS: &str = "the producer's work";
 const EXPRESSION: &str = "any per-note expression of the removed notes";
 
@@ -135,12 +136,18 @@ fn removal(set: &Set, thing: &Thing, claims: &Claims, means: &Means) -> Risk {
 fn their_notes(set: &Set, clip: &Id, change: &NoteChange, claims: &Claims) -> Option<Risk> {
     let ours: BTreeSet<u64> =
         claims.0.get(clip).map(|claim| claim.notes.iter().copied().collect()).unwrap_or_default();
-    let present = Roll::of(set.clip(clip)?.1.notes.seen());
+    let (_, found) = set.clip(clip)?;
+    let present = Roll::of(found.notes.seen());
     let is_theirs = |note: &&Note| present.has(note) && !ours.contains(&note_digest(note));
-    let number = change.removed.iter().filter(is_theirs).count();
-    (number > 0).then(|| {
+    let notes: Vec<Note> = change.removed.iter().filter(is_theirs).copied().collect();
+    (!notes.is_empty()).then(|| {
+        let mut what = counted(notes.len(), "note");
+        if notes.len() <= NOTES_NAMED {
+            what +=
+                &format!(", {}", notation::format(&notes, found.meter(set)).replace('\n', "; "));
+        }
         let loss = (!change.split().0.is_empty()).then(|| EXPRESSION.to_owned());
-        theirs(set, clip, counted(number, "note"), loss)
+        theirs(set, clip, what, loss)
     })
 }
 

@@ -64,7 +64,7 @@ def _at_times(song: Any, probes: list[Any]) -> Generator[bool, None, bool]:
                     probe["values"] += [parameter.value] * probe["times"].count(beat)
         finally:
             if not song.is_playing:
-                song.current_song_time = playhead
+                song.current_song_time = min(playhead, song.song_length)
             if song.loop_length != loop_length:
                 song.loop_length = loop_length
         yield from _pause()

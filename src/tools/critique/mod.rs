@@ -117,9 +117,11 @@ impl Arguments for CritiqueSet {
             )
             .await
         };
+        let named = request.as_ref().map(|it| setwright_critic::mentioned(&subject.set, it));
+        let named = named.unwrap_or_default();
         let (mut report, mut stretch) = match (critic, sample) {
             (Critic::Audit, _) => {
-                (subject.audit(edge, self.expected_bars, track.clone()).await?, None)
+                (subject.audit(edge, self.expected_bars, track.clone(), &named).await?, None)
             }
             (Critic::Harmony, _) => (setwright_critic::audit_harmony(&subject.set), None),
             (Critic::Arrangement, _) => {
@@ -160,6 +162,7 @@ impl Arguments for CritiqueSet {
             report.findings = [findings, minor].concat();
         }
         report.findings.retain(|finding| kind.is_none_or(|kind| finding.kind == kind));
+        setwright_critic::put_first(&subject.set, &named, &mut report.findings);
         let way = match &request {
             Some(request) => Some(
                 way::find(
@@ -219,6 +222,7 @@ impl Subject {
         edge: &Edge,
         expected_bars: Option<f64>,
         track: Option<Id>,
+        named: &[Id],
     ) -> Result<Report, Refusal> {
         let (samples, path) = (self.set.samples(), self.file.clone());
         let missing = edge
@@ -230,6 +234,7 @@ impl Subject {
             expected_bars,
             missing_samples: Some(missing),
             breaches: self.breaches.clone(),
+            named: named.to_vec(),
         };
         edge.progress("auditing");
         Ok(edge.audit(Audit { set: Arc::clone(&self.set), options, track }).await?)
@@ -282,7 +287,7 @@ pub fn audit_file(path: &Path, expected_bars: Option<f64>) -> Result<Answer, Ref
     Ok(answer(
         &setwright_critic::audit(
             &set,
-            &Options { expected_bars, missing_samples: Some(missing), breaches },
+            &Options { expected_bars, missing_samples: Some(missing), breaches, named: Vec::new() },
         ),
         &[],
         "file",

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use setwright_actors::Edge;
 use setwright_critic::moves::heard::Named;
 use setwright_critic::music::{players, tonality};
-use setwright_critic::{Finding, counted};
+use setwright_critic::{Finding, Kind, counted};
 use setwright_memory::{Rules, way};
 use setwright_set::{Refusal, Set, property};
 
@@ -25,7 +25,12 @@ pub async fn find(
     let (taste, cued, openings) =
         (taste::learn(edge).await, way::cued(&request), way::openings(&request));
     let stuck = taste::stuckness(edge).await?;
+    let questions = way::questions(&request);
+    let is_silenced = findings.first().is_some_and(|it| it.kind == Kind::SilentTrack);
+    let is_audit = !questions.is_empty() && (is_silenced || cued.is_empty() && openings.is_empty());
+    let cued = if is_audit { Vec::new() } else { cued };
     let (mode, why) = match (cued.first(), openings.is_empty()) {
+        _ if is_audit => ("audit", format!("the findings answer to {:?}", questions.join(" "))),
         (Some((_, cues)), true) => ("targeted", format!("a move answers to {:?}", cues.join(" "))),
         (_, false) => ("open", format!("it says {:?}", openings.join(" "))),
         _ => ("open", "no move answers to its words".to_owned()),
@@ -68,6 +73,11 @@ pub async fn find(
         )
     }));
     lines.push(match (mode, stuck.is_stuck) {
+        _ if way::asks_for_a_fill(&request) => {
+            "next: compose_part with `generator` fill writes one, at a `target` like Drums/bar 8"
+                .to_owned()
+        }
+        ("audit", _) => "next: apply_plan with a finding's plan makes that fix".to_owned(),
         ("targeted", false) => {
             "next: apply_plan with that `move` tries it, and keeps it only if it measures better"
                 .to_owned()

@@ -68,7 +68,7 @@ impl Task {
             Source::Steps(steps) => return Ok(fresh(Work::Steps(steps.clone()), &write.tool)),
             Source::Move(chore) => return Ok(fresh(Work::Move(chore.clone()), &chore.name)),
             Source::Compose(order) => return Ok(fresh(Work::Compose(order.clone()), &write.tool)),
-            Source::Treat(_) | Source::Again(_) => return Ok(None),
+            Source::Treat(_) | Source::Again(_) | Source::RevertOn(..) => return Ok(None),
             Source::Revert(numbers) => Task::reverting(edge, &write.tool, numbers).await?,
             Source::Plan(number) => match unused_plan(edge, *number).await?.prepared {
                 Prepared { file: None, .. } => None,
@@ -168,6 +168,7 @@ impl Write {
         receipt.data_source = Some(DATA_SOURCE.to_owned());
         receipt.remarks.extend(open_in_live(edge, &file).await);
         let reverting = (!reverts.is_empty()).then(|| Reverting {
+            part: None,
             changes: reverts,
             conflicts: Vec::new(),
             lost: Vec::new(),

@@ -16,7 +16,7 @@ use euclid::{Lane, euclid, lanes};
 use pitches::{invert, riemann, tintinnabuli};
 use processes::{additive, phase};
 
-pub const FORMS: &str = "euclid 5/16, euclid kick 4/16 + hat 7/16 rotate 2, phase, additive, tintinnabuli above, plr PLRL, invert, retrograde, augment 2";
+pub const FORMS: &str = "fill bar 8, euclid 5/16, euclid kick 4/16 + hat 7/16 rotate 2, phase, additive, tintinnabuli above, plr PLRL, invert, retrograde, augment 2";
 const MOST_SLOTS: usize = 256;
 const MOST_NOTES: usize = 20_000;
 

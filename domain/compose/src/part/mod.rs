@@ -1,5 +1,6 @@
 //! `compose_part`: an order for a part, resolved against the Set.
 
+mod fill;
 mod motif;
 mod register;
 mod seat;
@@ -68,6 +69,9 @@ pub fn parse_amount(name: &str, text: &str) -> Result<f64, Refusal> {
 impl PartOrder {
     pub(crate) fn requests(&self, set: &Set) -> Result<Vec<Request>, Blocked> {
         self.check()?;
+        if let Some(bars) = self.fill_bars() {
+            return self.fill(set, bars);
+        }
         let generator = self.generator.as_deref().map(Generator::parse).transpose()?;
         let style = self.habits.style(self.style.as_deref())?;
         let seat = Seat::find(

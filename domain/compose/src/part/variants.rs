@@ -1,8 +1,9 @@
 //! Draws a part many times, keeps the draws that differ most, and describes them.
 
-use setwright_music::{Beats, Dice, Note, counted, pitch_name};
+use setwright_music::{Beats, Dice, Note, counted};
 use setwright_plan::{Evidence, Request};
 use setwright_set::Refusal;
+use setwright_theory::spelled;
 
 use super::PartOrder;
 use crate::grid::step_of;
@@ -87,6 +88,9 @@ impl PartOrder {
         role: Role,
         setting: &Setting,
     ) -> Vec<Request> {
+        let pitch_name = |pitch: u8| {
+            format!("{}{}", spelled(pitch % 12, Some(setting.scale)), i32::from(pitch / 12) - 2)
+        };
         let facts = |notes: &Vec<Note>| {
             let pitches = notes.iter().map(|note| note.pitch);
             let range = pitches
@@ -122,7 +126,7 @@ impl PartOrder {
         let pairs = (0..parts.len()).flat_map(|a| (a + 1..parts.len()).map(move |b| (a, b)));
         let nearest =
             pairs.map(|(a, b)| vary::distance(&parts[a], &parts[b], role)).reduce(f64::min);
-        lines.extend(nearest.map(|share| format!("the two nearest in rhythm differ in {:.0}% of their onsets; launch each with control_playback", share * 100.0)));
+        lines.extend(nearest.map(|share| format!("the two nearest in rhythm differ in {:.0}% of their onsets; launch each with control_playback. Only their mean velocity is matched: run_experiment with this call as a branch switches between them in place, at matched loudness", share * 100.0)));
         let asked = self.variants.unwrap_or(1);
         lines.extend((parts.len() < asked).then(|| {
             format!(

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use setwright_critic::counted;
+use setwright_critic::music::voices;
 use setwright_music::{Beats, Dice, Meter, Note};
 use setwright_plan::Evidence;
-use setwright_set::{Code, Refusal};
+use setwright_set::{Code, Refusal, Track};
 use setwright_theory::Voice::{
     self, Clap, ClosedHat, Crash, HighTom, Kick, LowTom, MidTom, OpenHat, PedalHat, Ride, Snare,
 };
@@ -41,6 +42,15 @@ pub struct Stroke {
     /// In sixteenths.
     lateness: f64,
     velocity: f64,
+}
+
+/// A bar that ends in a fill, timed from its start.
+pub(crate) struct Fill {
+    /// Where the beat gives way.
+    pub from: Beats,
+    /// What stays of the beat.
+    pub kept: Vec<Note>,
+    pub played: Vec<Note>,
 }
 
 impl Drummer {
@@ -206,13 +216,28 @@ impl Drummer {
         self.fill.map_or_else(|| Evidence::convention("fills", &style.name), measured)
     }
 
-    /// The step of a bar from which the beat gives way, and what is played from there.
-    pub(crate) fn fill(
+    /// Under a fill, only the kicks on the beats go on.
+    pub(crate) fn fill_in(
         &self,
-        bar: &[Step],
+        mut bar: Vec<Note>,
+        track: &Track,
+        kit: &Kit,
+        meter: Meter,
         is_long: bool,
         dice: &mut Dice,
-    ) -> (usize, Vec<Stroke>) {
+    ) -> Fill {
+        let (steps, voice_of) = (grid::steps(meter, 1), voices(track));
+        let (from, strokes) = self.fill(&steps, is_long, dice);
+        bar.retain(|note| {
+            let step = grid::step_of(note.start).max(0) as usize;
+            let is_on_a_beat = steps.get(step).is_none_or(|step| step.is_beat());
+            step < from || (voice_of(note.pitch) == Some(Kick) && is_on_a_beat)
+        });
+        Fill { from: steps[from].time(), kept: bar, played: kit.notes(&strokes, meter.bar()) }
+    }
+
+    /// The step of a bar from which the beat gives way, and what is played from there.
+    fn fill(&self, bar: &[Step], is_long: bool, dice: &mut Dice) -> (usize, Vec<Stroke>) {
         let beats: Vec<usize> =
             bar.iter().filter(|step| step.is_beat()).map(|step| step.index).collect();
         let from = beats[beats.len() - 1 - usize::from(is_long && beats.len() > 2)];

@@ -4,7 +4,7 @@ use setwright_critic::{Role, castings, listed};
 use setwright_music::Beats;
 use setwright_set::{Blocked, Clip, ClipKind, Code, Id, Refusal, Set, Track, property};
 
-use super::lineup::{by_kind, thin};
+use super::lineup::{by_kind, hold_back_layers, thin};
 use super::part::{Manner, Part};
 use super::{Kind, Section};
 use crate::Style;
@@ -137,7 +137,13 @@ impl<'a> Band<'a> {
                     .into());
                 }
                 None if is_made_for_it => all.clone(),
-                None => by_kind(&all, kind, turn, section.roles.as_deref(), style),
+                None => {
+                    let returns = section.kind.is_some()
+                        && sections[index + 1..].iter().any(|later| later.kind == section.kind);
+                    let mut cast = by_kind(&all, kind, turn, section.roles.as_deref(), style);
+                    hold_back_layers(&mut cast, kind, turn, returns);
+                    cast
+                }
             };
             let is_repeat = |before: &Vec<Part>| {
                 before.iter().map(Part::sound).eq(cast.iter().map(Part::sound))

@@ -30,6 +30,14 @@ struct Stretch<'a> {
     fill: Option<Vec<Note>>,
 }
 
+/// What a boundary leads into.
+#[derive(Clone, Copy, PartialEq)]
+enum Turn {
+    Arrival,
+    Fall,
+    Step,
+}
+
 pub fn lay(
     set: &Set,
     sections: &[Section],
@@ -57,7 +65,12 @@ pub fn lay(
             let meter = set.meter_map().meter_at(section.span.end - Beats(0.01));
             let last_bar = Span::new(section.span.end - meter.bar(), section.span.end);
             let is_arrival = next.kind == Some(Kind::Peak) && section.kind != next.kind;
-            ending = pause(set, &mut own, last_bar, is_arrival, &drummer, &mut dice);
+            let turn = match next.kind {
+                _ if is_arrival => Turn::Arrival,
+                Some(Kind::Break | Kind::Bridge) => Turn::Fall,
+                _ => Turn::Step,
+            };
+            ending = pause(set, &mut own, last_bar, turn, &drummer, &mut dice);
             let carrier =
                 [Role::Harmony, Role::Melody, Role::Unknown].into_iter().find_map(|role| {
                     cast.iter()
@@ -104,10 +117,11 @@ fn pause(
     set: &Set,
     own: &mut Vec<Stretch>,
     last_bar: Span,
-    is_arrival: bool,
+    turn: Turn,
     drummer: &Drummer,
     dice: &mut Dice,
 ) -> Vec<String> {
+    let is_arrival = turn == Turn::Arrival;
     let meter = set.meter_map().meter_at(last_bar.end - Beats(0.01));
     let mut ending = Vec::new();
     let is_free = |part: &Part| free(part.track, last_bar) == [last_bar];
@@ -115,18 +129,26 @@ fn pause(
         |(index, stretch)| Some((index, fill(set, stretch, last_bar, is_arrival, drummer, dice)?)),
     );
     let has = |roles: &[Role]| own.iter().any(|stretch| roles.contains(&stretch.part.role));
+    // Without a fill, the bottom alone drops out for a bar, under drums that play on.
+    let parts = || own.iter().map(|stretch| stretch.part);
+    let has_cover = parts().any(|part| !matches!(part.role, Role::Drums | Role::Bass));
+    let drops_bottom = filled.is_none()
+        && (turn == Turn::Step || is_arrival && !has_cover)
+        && parts().any(|part| part.is_bottom())
+        && parts().any(|part| part.role == Role::Drums && !part.is_bottom());
     let resting = |stretch: &Stretch| match (&filled, stretch.part.role) {
+        _ if drops_bottom => stretch.part.is_bottom(),
         (Some(_), Role::Bass) => is_arrival,
         (Some(_), Role::Harmony) => is_arrival && !has(&[Role::Bass]),
         (Some(_), _) => false,
         (None, Role::Drums | Role::Bass) => true,
-        (None, role) => !role.is_occasional() && !has(&[Role::Drums, Role::Bass]),
+        (None, role) => is_arrival && !role.is_occasional() && !has(&[Role::Drums, Role::Bass]),
     };
     let rests: Vec<usize> = (0..own.len())
         .filter(|index| resting(&own[*index]) && is_free(&own[*index].part))
         .collect();
     // A whole bar only while something else plays on.
-    let (gap, length) = if is_arrival && rests.len() < own.len() {
+    let (gap, length) = if (is_arrival || drops_bottom) && rests.len() < own.len() {
         (meter.bar(), "a bar")
     } else {
         (meter.pulse(), "a beat")
@@ -265,21 +287,15 @@ fn fill(
             .seen()
             .iter()
             .any(|note| note.pitch == snare || voice_of(note.pitch) == Some(Voice::Clap));
-    let (from, strokes) =
-        drummer.fill(&grid::steps(set.meter_map().meter_at(bar.start), 1), is_long, dice);
     let into = bar.start - stretch.span.start;
     let own = part
         .notes(into + bar.length())
         .into_iter()
         .filter(|note| !note.start.before(into))
         .map(|note| Note { start: note.start - into, ..note });
-    let kept = own.filter(|note| {
-        grid::step_of(note.start) < from as i64
-            || (voice_of(note.pitch) == Some(Voice::Kick) && grid::step_of(note.start) % 4 == 0)
-    });
-    is_known.then(|| {
-        grid::tidied(kept.chain(kit.notes(&strokes, bar.length())).collect(), bar.length())
-    })
+    let meter = set.meter_map().meter_at(bar.start);
+    let fill = drummer.fill_in(own.collect(), part.track, &kit, meter, is_long, dice);
+    is_known.then(|| grid::tidied([fill.kept, fill.played].concat(), bar.length()))
 }
 
 fn sweep(set: &Set, track: &Track, span: Span) -> Request {

@@ -71,6 +71,24 @@ pub fn by_kind<'a>(
     }
 }
 
+/// Where many tracks make the beat, verses go without up to two of them and a peak that `returns`
+/// without one, so that only the last peak has all.
+pub fn hold_back_layers(cast: &mut Vec<Part>, kind: Kind, turn: usize, returns: bool) {
+    const CORE: usize = 3;
+    let drums = || cast.iter().filter(|part| part.role == Role::Drums);
+    let spare = drums().count().saturating_sub(CORE);
+    let layers = drums().rev().filter(|part| !part.is_bottom() && !part.is_backbeat());
+    let layers: Vec<Part> = layers.take(spare).copied().collect();
+    let count = match kind {
+        Kind::Verse => layers.len().min(2),
+        Kind::Peak if returns && layers.len() > 1 => 1,
+        _ => 0,
+    };
+    for layer in layers.iter().cycle().skip(turn).take(count) {
+        cast.retain(|part| part.track.id != layer.track.id);
+    }
+}
+
 /// Takes away the least that can be heard as a change.
 pub fn thin(cast: &mut Vec<Part>) {
     let extra = cast.iter().rposition(|part| !part.role.is_backing()).filter(|_| cast.len() > 1);
@@ -87,6 +105,15 @@ pub fn thin(cast: &mut Vec<Part>) {
     match (extra, lighter) {
         (Some(index), _) => _ = cast.remove(index),
         (None, Some((index, part))) => cast[index] = part,
-        (None, None) => cast.truncate(cast.len().saturating_sub(1).max(1)),
+        // The only drums or the only chords would leave a hole.
+        (None, None) => {
+            let is_doubled =
+                |part: &Part| cast.iter().filter(|it| it.role == part.role).count() > 1;
+            let is_bass = |part: &Part| part.role == Role::Bass && cast.len() > 1;
+            if let Some(index) = cast.iter().rposition(is_doubled).or(cast.iter().position(is_bass))
+            {
+                cast.remove(index);
+            }
+        }
     }
 }

@@ -83,6 +83,12 @@ impl Part<'_> {
         )
     }
 
+    /// A bass, or a track that is only the kick.
+    pub fn is_bottom(&self) -> bool {
+        let named = drum_role(&self.track.name).and_then(Voice::of_role);
+        self.role == Role::Bass || (self.role == Role::Drums && named == Some(Voice::Kick))
+    }
+
     pub fn is_backbeat(&self) -> bool {
         matches!(
             drum_role(&self.track.name).and_then(Voice::of_role),

@@ -1,8 +1,8 @@
 //! A laid-out form in words: who plays in each section, and what may not sound as expected.
 
-use setwright_critic::listed;
+use setwright_critic::{listed, looping};
 use setwright_music::{Span, counted};
-use setwright_set::{Set, Track};
+use setwright_set::{Clip, Place, Set, Track};
 
 use super::cast::Band;
 use super::part::Part;
@@ -55,8 +55,27 @@ pub fn cautions(set: &Set, band: &Band, casts: &[Vec<Part>], form: Span) -> Vec<
     let is_under = |track: &&Track| {
         track.timeline().filter_map(|clip| clip.span()).any(|span| span.overlaps(form))
     };
+    let laid_out = || casts.iter().flatten().map(|part| &part.clip.place);
+    let scene = laid_out().find_map(|place| match place {
+        Place::Slot(scene) => Some(set.address(scene)),
+        Place::Timeline(_) => None,
+    });
+    let is_at_hand = |clip: &Clip| laid_out().any(|place| *place == clip.place);
+    let (uncast, elsewhere): (Vec<&Track>, Vec<&Track>) = (band.members().filter(is_idle))
+        .partition(|track| scene.is_none() || track.clips.seen().iter().any(is_at_hand));
     let lines = [
-        names(band.members().filter(is_idle).collect()).map(|idle| format!("in no section: {idle}")),
+        looping(set, form.end),
+        names(elsewhere.clone()).map(|idle| {
+            let first = elsewhere[0].clips.seen().iter().find(|clip| clip.span().is_none());
+            format!(
+                "in no section, as no scene that is laid out has a clip of theirs: {idle}. Copy their clips{} into {} with copy_objects, or name them as `tracks` in `sections`",
+                first.map_or(String::new(), |clip| format!(", such as {},", set.address(&clip.id))),
+                scene.unwrap_or_default()
+            )
+        }),
+        names(uncast).map(|idle| {
+            format!("in no section, as none calls for them: {idle}. Name them as `tracks` in `sections`, or add a section called Drop or Chorus")
+        }),
         names(set.tracks.iter().filter(is_placed).collect()).map(|placed| {
             format!("what is on the timeline stays, and no clip is laid over it: {placed}")
         }),

@@ -2,7 +2,7 @@
 
 use setwright_dsp::bands::THIRD_CENTRES_HZ;
 use setwright_dsp::reference::{Comparison, Topic};
-use setwright_dsp::sketch::Measure;
+use setwright_dsp::sketch::{Measure, Thirds};
 
 use super::fault::{Exam, Suspicion};
 use super::mix::{mostly, spare_the_rest};
@@ -14,6 +14,8 @@ const MOST_DIFFERENCES: usize = 3;
 const MOST_DB: f64 = 9.0;
 /// A range with less of the loudness in both is left to the readings.
 const AUDIBLE_DB: f64 = -24.0;
+/// A difference that other fixes leave smaller than this needs none of its own.
+const LEAST_LEFT_DB: f64 = 1.5;
 
 pub fn examine(exam: &mut Exam, name: &str, comparison: &Comparison) {
     let mut ranges = Vec::new();
@@ -45,6 +47,15 @@ pub fn examine(exam: &mut Exam, name: &str, comparison: &Comparison) {
             exam.found.readings.push(format!("against {name}: {}", difference.text));
             continue;
         }
+        let left = amount + shift_by_fixes(exam, &thirds);
+        let is_shifted = (left - amount).abs() >= 0.5;
+        if is_shifted && left * amount.signum() < LEAST_LEFT_DB {
+            exam.found.readings.push(format!(
+                "against {name}: {}, which follows from the findings: their fixes should leave {left:+.1} dB",
+                difference.text
+            ));
+            continue;
+        }
         let kind = match (hz.low_hz * hz.high_hz).sqrt() {
             _ if amount < 0.0 => Kind::TonalBalance,
             ..140.0 => Kind::LowEnd,
@@ -53,8 +64,14 @@ pub fn examine(exam: &mut Exam, name: &str, comparison: &Comparison) {
             _ => Kind::TonalBalance,
         };
         let suspects = fullest(exam.hearing, &exam.cast.players, &thirds);
-        let evidence =
+        let mut evidence =
             format!("{amount:+.0} dB at {hz} against {name}{}", mostly(exam, &suspects, &thirds));
+        evidence.extend(
+            is_shifted.then(|| {
+                format!("; sized for the {left:+.0} dB that the other fixes should leave")
+            }),
+        );
+        let amount = if is_shifted { left } else { amount };
         let by = (-amount).clamp(-MOST_DB, MOST_DB / 2.0);
         let aim = spare_the_rest(Aim::of(Measure::Band(thirds.clone()).of_mix(), by), &thirds, by);
         let options = tone(exam.hearing, &exam.cast.players, &thirds, 1.5 * by);
@@ -66,4 +83,13 @@ pub fn examine(exam: &mut Exam, name: &str, comparison: &Comparison) {
             Attempt::new(aim, options),
         );
     }
+}
+
+/// What the fixes found so far should do to a range, at matched loudness.
+fn shift_by_fixes(exam: &Exam, thirds: &Thirds) -> f64 {
+    let remedies = exam.found.faults.iter().filter_map(|fault| fault.remedy.as_ref().ok());
+    let treatments: Vec<_> = remedies.flat_map(|remedy| remedy.treatments.clone()).collect();
+    let gauge = Measure::Band(thirds.clone()).of_mix();
+    let after = gauge.read(&exam.hearing.after(&treatments));
+    after.zip(gauge.read(exam.hearing)).map_or(0.0, |(after, before)| after - before)
 }

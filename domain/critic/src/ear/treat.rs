@@ -212,7 +212,16 @@ impl Strip<'_> {
                 telling.map(|(name, text)| format!("{name} {text}")).collect();
             format!("{address} gets {}: {}", device.sound.name, settings.join(", "))
         };
-        let gear = Gear { remarks: devices.iter().map(described).collect(), devices };
+        let mut remarks: Vec<String> = devices.iter().map(described).collect();
+        if let Some((place, key)) = &self.key {
+            let is_low = devices[*place].settings.iter().any(|(name, _)| name == "S/C EQ Freq");
+            remarks[*place] += &format!(
+                "; keyed from the whole track {}{}",
+                self.set.address(key),
+                if is_low { ", of which that low pass leaves the kick" } else { "" }
+            );
+        }
+        let gear = Gear { remarks, devices };
         self.requests.push(Request::Load {
             target: id.to_string(),
             what: Loadable::Chain(gear),

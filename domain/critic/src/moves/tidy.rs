@@ -1,9 +1,10 @@
-//! `tidy`: a colour for each role, and a name for each track that still has Live's own.
+//! `tidy`: a colour for each role, and a name for each track that still has Live's own or a file's.
 
+use setwright_music::{capitalized, words};
 use setwright_plan::Request;
 use setwright_set::{Blocked, Refusal, Set, Track, TrackKind, property, same_name};
 
-use super::{Chore, Move};
+use super::{Chore, Move, naming};
 use crate::finding::set_to;
 use crate::part::instrument;
 use crate::role::{Casting, Role, castings, role_in};
@@ -37,12 +38,14 @@ fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
     let legend = LOOKS.map(|(role, _, colour)| format!("{} {colour}", role.word())).join(", ");
     let mut requests =
         vec![Request::Remark(format!("{legend}; names that the producer typed stay"))];
+    let mut left: Vec<&Track> = set.numbered_tracks().filter(|track| is_covered(track)).collect();
     for (track, casting) in castings(set).into_iter().filter(|(track, _)| is_covered(track)) {
         if let Some(doubt) = doubt(set, track, &casting) {
             requests.push(Request::Remark(format!(
                 "ask the producer what {} is, and use set_values: {doubt}",
                 set.address(&track.id)
             )));
+            left.retain(|other| other.id != track.id);
             continue;
         }
         let Some((_, word, colour)) = LOOKS.iter().find(|(role, ..)| *role == casting.role) else {
@@ -63,7 +66,16 @@ fn requests(chore: &Move, set: &Set) -> Result<Vec<Request>, Blocked> {
             .find(|name| !taken.iter().any(|other| same_name(other, name)));
         requests.extend(free.iter().map(|name| set_to(track.id.to_string(), "name", name)));
         taken.extend(free);
+        left.retain(|other| other.id != track.id);
     }
+    let is_numbered = |track: &&Track| track.name.starts_with(|it: char| it.is_ascii_digit());
+    let is_shared =
+        |track: &&Track| left.iter().filter(|it| same_name(&it.name, &track.name)).count() > 1;
+    let lead =
+        "still numbered, as the name was typed or nothing plays there; set_values renames them";
+    requests.extend(naming(set, lead, left.iter().copied().filter(is_numbered)));
+    let lead = "ask the producer to tell these apart, as their stems would share a name";
+    requests.extend(naming(set, lead, left.iter().copied().filter(is_shared)));
     Ok(requests)
 }
 
@@ -85,14 +97,29 @@ fn doubt(set: &Set, track: &Track, casting: &Casting) -> Option<String> {
     }
 }
 
-/// Live names a track after its first device or clip, and that part is worth keeping.
+/// Live names a track after its first device or clip. A preset's name is worth keeping; of a file's,
+/// only the word that says what plays.
 fn better_name(track: &Track, role: Role, word: &str) -> Option<String> {
     let typed = track.props.name();
     let bare = typed
         .trim_start_matches(|letter: char| letter == '#' || letter.is_ascii_digit())
         .trim_start_matches(['-', ' ']);
-    match typed.strip_prefix("#-") {
+    let given = typed.strip_prefix("#-");
+    let is_a_samples = |name: &str| {
+        let mut samples = track.clips.seen().iter().filter_map(|clip| clip.sample.as_ref());
+        samples.any(|it| it.name.rsplit_once('.').is_some_and(|(stem, _)| stem == name))
+    };
+    let is_a_files =
+        given.unwrap_or(typed).contains('_') && (given.is_some() || is_a_samples(typed));
+    match given {
         _ if BLANK_NAMES.contains(&bare) => Some(word.to_owned()),
+        _ if is_a_files => {
+            let is_telling = |own: &String| {
+                role_in(own) == Some(role) && !word.to_lowercase().starts_with(own.as_str())
+            };
+            let what = words(typed).into_iter().find(is_telling);
+            Some(what.map_or(word.to_owned(), |what| format!("{word} {}", capitalized(&what))))
+        }
         Some(rest) if role_in(rest) == Some(role) => Some(rest.to_owned()),
         Some(rest) => Some(format!("{word} {rest}")),
         None => None,

@@ -13,8 +13,8 @@ const INAUDIBLE_DB: f64 = -60.0;
 
 pub fn causes(song: &Song, track: &Track) -> Vec<Cause> {
     // MIDI has no level, and whichever track sounds it is checked in its own right.
-    if track.kind == TrackKind::Midi && instrument(track).is_none() {
-        return mute(song, track, track).into_iter().chain(solo(song, track, &[])).collect();
+    if sends_midi(track) {
+        return mute(song, track, track).into_iter().collect();
     }
     let path = song.wiring.downstream(track);
     let mut causes = Vec::new();
@@ -41,8 +41,11 @@ pub fn causes(song: &Song, track: &Track) -> Vec<Cause> {
             None => cause,
         }));
     }
-    causes.extend(solo(song, track, &path));
     causes
+}
+
+fn sends_midi(track: &Track) -> bool {
+    track.kind == TrackKind::Midi && instrument(track).is_none()
 }
 
 /// A fader that follows automation may only be down for now.
@@ -79,7 +82,10 @@ fn fader(song: &Song, track: &Track, stage: &Track) -> Option<Cause> {
     // A track comes back below unity, since nothing tells how loud it is.
     let level = if stage.id == track.id { "-6 dB" } else { "0 dB" };
     let evidence = format!("{whose} is at {}", Unit::Fader.format(&Value::Float(position)));
-    let cause = Cause::new(evidence, format!("raise it to {level} with set_values"));
+    let cause = Cause::new(
+        evidence,
+        format!("raise {} to {level} with set_values", it(song, track, stage)),
+    );
     Some(cause.fixed_by([set_to(song.set.address(&stage.id), "volume", level)]))
 }
 
@@ -92,7 +98,8 @@ fn mute(song: &Song, track: &Track, stage: &Track) -> Option<Cause> {
         true => ("the track is muted".to_owned(), Rank::Muted),
         false => (format!("{} is muted", called(song, stage)), Rank::Unheard),
     };
-    let cause = Cause::new(evidence, "unmute it with set_values").ranked(rank);
+    let cause = Cause::new(evidence, format!("unmute {} with set_values", it(song, track, stage)))
+        .ranked(rank);
     Some(cause.fixed_by([set_to(song.set.address(&stage.id), "mute", "off")]))
 }
 
@@ -139,8 +146,9 @@ fn dead_end(song: &Song, track: &Track, stage: &Track) -> Option<Cause> {
 }
 
 /// Solo spares whatever holds, feeds or is fed by a soloed track.
-fn solo(song: &Song, track: &Track, path: &[&Track]) -> Option<Cause> {
+pub fn solo(song: &Song, track: &Track) -> Option<Cause> {
     let set = song.set;
+    let path = if sends_midi(track) { Vec::new() } else { song.wiring.downstream(track) };
     let is_soloed = |other: &Track| {
         other.props.is(property::SOLO)
             || set.groups_above(other).any(|group| group.props.is(property::SOLO))
@@ -164,6 +172,11 @@ fn solo(song: &Song, track: &Track, path: &[&Track]) -> Option<Cause> {
         "turn that solo off with set_values",
     );
     Some(cause.fixed_by(names.into_iter().map(|name| set_to(name, "solo", "off"))))
+}
+
+/// A stage of the path, as a fix names it.
+fn it(song: &Song, track: &Track, stage: &Track) -> String {
+    if stage.id == track.id { "it".to_owned() } else { song.set.address(&stage.id) }
 }
 
 /// A later stage of the path, from the track's point of view.

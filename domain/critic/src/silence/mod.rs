@@ -5,7 +5,7 @@ mod devices;
 mod mixer;
 
 use setwright_plan::Request;
-use setwright_set::{Set, Track, property};
+use setwright_set::{Id, Set, Track, property};
 
 pub use devices::gates;
 
@@ -13,9 +13,9 @@ use crate::Report;
 use crate::finding::{Finding, Kind, Rank, listed};
 use crate::part::{Part, Song, instrument};
 
-/// More tracks than this with one cause become one finding, to leave room for the others.
+/// More tracks than this that are silent alike become one finding, to leave room for the others.
 const MOST_ALIKE: usize = 16;
-/// Of fewer, this many keep their rank.
+/// Of fewer, this many keep their rank; and more are one finding if one fix serves them all.
 const LEADING_ALIKE: usize = 3;
 
 /// One reason why a track is not heard.
@@ -53,16 +53,20 @@ pub fn check(song: &Song, report: &mut Report) {
 }
 
 /// Keeps one solo or one muted group from crowding out everything else.
-pub fn fold(set: &Set, findings: &mut Vec<Finding>) {
+pub fn fold(set: &Set, named: &[Id], findings: &mut Vec<Finding>) {
     let mut groups: Vec<Vec<Finding>> = Vec::new();
-    for finding in findings.extract_if(.., |finding| finding.kind == Kind::SilentTrack) {
+    let may_fold =
+        |it: &mut Finding| it.kind == Kind::SilentTrack && !named.contains(&it.tracks[0]);
+    for finding in findings.extract_if(.., may_fold) {
         match groups.iter_mut().find(|group| group[0].evidence == finding.evidence) {
             Some(group) => group.push(finding),
             None => groups.push(vec![finding]),
         }
     }
     for mut group in groups {
-        if group.len() > MOST_ALIKE {
+        let has_one_fix =
+            group.iter().all(|it| !it.requests.is_empty() && it.requests == group[0].requests);
+        if group.len() > if has_one_fix { LEADING_ALIKE } else { MOST_ALIKE } {
             findings.push(merged(set, &group));
             continue;
         }
@@ -87,7 +91,10 @@ fn silent_track(song: &Song, part: &Part) -> Option<Finding> {
     let mut causes = if is_played { Vec::new() } else { clips::causes(song, part) };
     causes.extend(devices::causes(song, part));
     causes.extend(mixer::causes(song, track));
-    let rank = causes.iter().map(|cause| cause.rank).min()?;
+    // A solo says nothing about a track that would be silent without it.
+    let own_rank = causes.iter().map(|cause| cause.rank).min();
+    causes.extend(mixer::solo(song, track));
+    let rank = own_rank.or(causes.first().map(|cause| cause.rank))?;
     let join = |text: fn(&Cause) -> &str| causes.iter().map(text).collect::<Vec<_>>().join("; ");
     let (evidence, fix) = (join(|cause| &cause.evidence), join(|cause| &cause.fix));
     Some(Finding {

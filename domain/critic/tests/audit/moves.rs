@@ -53,3 +53,24 @@ fn tidy_asks_about_an_instrument_that_has_no_clips() {
     let text = format!("{requests:?}");
     assert!(text.contains("what Zork is") && !text.contains("Yarl"), "{text}");
 }
+
+#[test]
+fn tidy_names_a_track_that_is_called_after_a_file_by_its_role() {
+    let sampled = |name: &str, file: &str| audio(name, &format!("{file}.wav"), &[(0.0, 4.0)]);
+    let mut set = set(vec![
+        sampled("#-KIT6_100_piano_chords_Bmin", "KIT6_100_piano_chords_Bmin"),
+        sampled("rhh_drum_loop_90", "rhh_drum_loop_90"),
+        Track { id: id("twin"), ..sampled("rhh_drum_loop_90", "rhh_drum_loop_90") },
+        sampled("4 my_crash", "DBM_CRASH_03"),
+    ]);
+    set.derive_shown_names();
+    let told = |request| match request {
+        Request::Set { name, amount: Amount::To(value), .. } if name == "name" => Some(value),
+        Request::Remark(text) => {
+            Some(text.strip_prefix("still numbered")?.rsplit(": ").next()?.into())
+        }
+        _ => None,
+    };
+    let told: Vec<String> = asked("tidy", &set).into_iter().filter_map(told).collect();
+    assert_eq!(told, ["Chords Piano", "Drums", "Drums 2", "4 my_crash"]);
+}

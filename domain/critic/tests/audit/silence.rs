@@ -1,6 +1,6 @@
 //! Why a track is not heard: each cause along the signal path, and its innocent look-alike.
 
-use setwright_critic::{Kind, Options, audit_track};
+use setwright_critic::{Kind, Options, audit, audit_track, mentioned, put_first};
 use setwright_set::property::{self, MUTE, SOLO, VOLUME};
 use setwright_set::*;
 
@@ -213,4 +213,18 @@ fn one_solo_among_sixty_tracks_is_one_finding_that_each_track_can_still_ask_for(
         audit_track(&set, &Options::default(), &id("Part 40")).findings[0].target,
         "Part 40"
     );
+}
+
+#[test]
+fn a_solo_is_one_finding_and_the_track_that_was_asked_about_comes_first() {
+    let names = ["Noise", "Kit", "Keys", "Lead", "Horns", "Warm Pad", "Bass"];
+    let mut set = set(names.map(|name| midi(name, TUNE, &[(0.0, 4.0)])).to_vec());
+    put(&mut set, "Bass", SOLO, ON);
+    put(&mut set, "Noise", MUTE, ON);
+    let named = mentioned(&set, "why can't I hear the pad?");
+    let mut findings =
+        audit(&set, &Options { named: named.clone(), ..Options::default() }).findings;
+    put_first(&set, &named, &mut findings);
+    let found: Vec<_> = findings.iter().map(|it| (it.target.as_str(), it.tracks.len())).collect();
+    assert_eq!(found, [("Warm Pad", 1), ("song", 4), ("Noise", 1)]);
 }

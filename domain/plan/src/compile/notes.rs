@@ -1,7 +1,7 @@
 //! `write_notes`: notation into a clip, which is made if there is none.
 
 use setwright_music::notation::{self, Pad};
-use setwright_music::{Beats, Note, Span, counted};
+use setwright_music::{Beats, MeterMap, Note, Span, counted};
 use setwright_set::units::Unit;
 use setwright_set::{
     Address, Clip, ClipKind, DeviceKind, Id, Known, Need, ObjectKind, Place, Refusal, Region,
@@ -74,10 +74,12 @@ impl Planner<'_> {
             } else {
                 String::new()
             };
+            let first = clip.region.markers.start.max(Beats::ZERO);
             let text = format!(
-                "this edits the clip in {}: its 1|1 is the song's {}{repeats}",
+                "this edits the clip in {}: its {} is the song's {}{repeats}",
                 clip.extent(&self.draft),
-                self.draft.meter_map().format_position(origin)
+                as_written(&clip.meters(&self.draft), first),
+                self.draft.meter_map().format_position(origin + first)
             );
             self.remark(text);
         }
@@ -243,7 +245,17 @@ impl Planner<'_> {
             } else {
                 "name `length`"
             };
-            warnings.push(format!("{} will not sound: the clip plays its {range}; set_values with {names} changes that", counted(unplayed, "note")));
+            let remedy = match new.iter().any(|note| !played.start.before(note.span().end)) {
+                true => format!(
+                    "its first beat is written {}",
+                    as_written(&clip.meters(&self.draft), played.start)
+                ),
+                false => format!("set_values with {names} changes that"),
+            };
+            warnings.push(format!(
+                "{} will not sound: the clip plays its {range}; {remedy}",
+                counted(unplayed, "note")
+            ));
         }
         warnings.extend(crate::health::unplayed(&self.draft, track, new));
         let may_sound =
@@ -258,6 +270,12 @@ impl Planner<'_> {
         }
         warnings.into_iter().for_each(|warning| self.remark(warning));
     }
+}
+
+/// `3|1`.
+fn as_written(meters: &MeterMap, time: Beats) -> String {
+    let position = meters.format_position(time).replace("bar ", "");
+    if position.contains('|') { position } else { position + "|1" }
 }
 
 fn no_notes() -> setwright_set::Blocked {

@@ -82,7 +82,12 @@ impl Planner<'_> {
             change.moved.len()
         ));
         self.tell_side_effects(&reshaped, change.removed.len(), meter);
-        let arrived: Vec<Note> = change.moved.iter().map(|[_, to]| *to).collect();
+        let arrived: Vec<Note> = change
+            .moved
+            .iter()
+            .filter(|[from, _]| clip.played().overlaps(from.span()))
+            .map(|[_, to]| *to)
+            .collect();
         self.change_notes(&clip.id, change)?;
         if let Some(factor) = reshaping.stretch.filter(|_| chosen == notes.len() && range.is_none())
         {

@@ -6,7 +6,7 @@ use setwright_music::counted;
 use setwright_set::{Clip, Envelope, Id, Object, ObjectKind, Set, Track};
 
 use super::{Aspect, Comparison};
-use crate::describe::{describe_change, describe_clip, describe_placement};
+use crate::describe::{describe_clip, describe_notes, describe_placement};
 use crate::{NoteChange, Placement};
 
 impl Comparison<'_> {
@@ -72,7 +72,11 @@ impl Comparison<'_> {
                     Aspect::Notes,
                     "notes",
                     counted(old.len(), "note"),
-                    format!("{} ({})", counted(new.len(), "note"), describe_change(&change)),
+                    format!(
+                        "{} ({})",
+                        counted(new.len(), "note"),
+                        describe_notes(old, new, &change)
+                    ),
                 );
             }
         }

@@ -30,6 +30,9 @@ pub(super) struct Owed {
     pub edit: Edit,
     /// It takes away music that is not ours, which another step of the same revert puts back.
     pub is_exchange: bool,
+    /// Left by a revert of one track's part, so that reverting the rest does not plan it anew.
+    #[serde(default)]
+    pub is_of_a_part: bool,
 }
 
 impl Backlog {
@@ -47,6 +50,14 @@ impl Backlog {
             .iter_mut()
             .filter(|owed| owed.left_by == UNDATED)
             .for_each(|owed| owed.left_by = change);
+        self
+    }
+
+    /// Marks what the revert being planned leaves owing of changes that it takes back only in part.
+    pub fn taking_part_of(mut self, changes: &[u64]) -> Backlog {
+        for owed in self.owed.iter_mut().filter(|owed| owed.left_by == UNDATED) {
+            owed.is_of_a_part = changes.contains(&owed.takes_back);
+        }
         self
     }
 
@@ -71,8 +82,8 @@ impl Backlog {
         // Reverting a revert puts its change back in force, so what that revert still owed is void.
         // So is whatever the producer has cleared the way for: the state there is theirs now.
         let is_live = |owed: &&Owed| {
-            let is_superseded =
-                reverted.contains(&owed.left_by) || reverted.contains(&owed.takes_back);
+            let is_superseded = reverted.contains(&owed.left_by)
+                || (reverted.contains(&owed.takes_back) && !owed.is_of_a_part);
             !is_superseded
                 && (owed.is_exchange
                     || waits_for_a_value(owed, &self.owed, set)

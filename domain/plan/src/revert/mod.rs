@@ -3,6 +3,7 @@
 mod backlog;
 mod exchanges;
 mod lookalike;
+mod part;
 mod possible;
 mod unwind;
 
@@ -11,6 +12,7 @@ use std::collections::BTreeSet;
 use setwright_set::{Id, Set};
 
 pub use backlog::Backlog;
+pub use part::on_track;
 
 use crate::{Conflict, Edit, Means, Plan};
 use backlog::{Owed, UNDATED};
@@ -47,6 +49,7 @@ pub fn revert(changes: &[(u64, &[Edit])], set: &Set, backlog: &Backlog, means: &
                 left_by: UNDATED,
                 edit,
                 is_exchange: is_exchange(effect, effects),
+                is_of_a_part: false,
             }));
         }
     }

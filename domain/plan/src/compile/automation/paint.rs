@@ -86,8 +86,8 @@ impl Planner<'_> {
                     "its detail: Live's API cannot clear a lane, so a revert draws through the values sampled now",
                 ),
                 false => (
-                    "the absence of automation",
-                    "that: Live's API cannot clear a lane, so a revert draws it flat at the earlier value",
+                    "the fixed value",
+                    "the parameter without a lane: Live's API cannot clear one, so a revert draws it flat at the earlier value",
                 ),
             };
             self.hazard(
@@ -96,7 +96,7 @@ impl Planner<'_> {
                 lost,
             );
             remark += &format!(
-                "; checked by moving the playhead to {} times in and beside those bars",
+                "; writing it includes a check at {} positions in and beside those bars",
                 before.points.len()
             );
         }
