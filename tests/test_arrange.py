@@ -88,7 +88,8 @@ def test_audio_drums_get_unlike_sections_and_boundaries_that_the_audit_accepts(
 ):
     drums = ["Kick", "Snare", "Hats", "Tops", "Percussion 1", "Percussion 2"]
     live(f"for name in {drums}: song.create_audio_track(-1).name = name")
-    live("song.loop = True; song.tracks[0].name, song.tracks[1].name = 'Pad', 'Bass'")
+    live("song.loop_start = 0.0; song.loop = True")
+    live("song.tracks[0].name, song.tracks[1].name = 'Pad', 'Bass'")
     live("[standin.add_device(track, 'Operator') for track in list(song.tracks)[:2]] and None")
     file = write_wav(tmp_path / "loop.wav", 8)
     clips = [dict(kind="audio_clip", at=f"{name}/scene 1", file=file) for name in drums]

@@ -85,8 +85,11 @@ def test_adding_beside_the_producers_notes_needs_no_confirmation(studio, live):
     early = studio.text("write_notes", target="Bass/scene 1", notes="1|1 C2 1/8")
     assert "its first beat is written 2|1" in early and "1 note, 1|1 C2 1/4" in early, early
     assert "would delete MIDI clip" in studio.text("delete_objects", targets=["Bass/scene 1"])
-    shifted = studio.text("reshape_notes", target="Bass/scene 1", shift="1/8")
-    assert "4 moved in time" in shifted and "will not sound" not in shifted, shifted
+    assert "will not sound" not in studio.text(
+        "reshape_notes", target="Bass/scene 1", transpose="+2"
+    )
+    turned = studio.text("reshape_notes", target="Bass/scene 1", range="bar 2", reverse=True)
+    assert "(2 moved in time)" in turned, turned
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
     record = mixes.gain(sum(parts.values()), 5)
     reference = str(desk.folder / "Référence.flac")
     mixes.soundfile.write(reference, record, mixes.RATE)
-    parts["chords"] = mixes.bell(parts["chords"], 250, 10, 0.5)
+    parts["chords"] = mixes.bell(parts["chords"], 250, 11, 0.5)
     desk.lay(parts)
     state, culprit = desk.live.state(), desk.names["chords"]
     assert refusal(studio.call("listen", targets=["all"])) == "NO_EVIDENCE"

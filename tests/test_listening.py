@@ -179,6 +179,7 @@ def test_a_jam_past_the_songs_end_is_heard_and_a_move_listens_for_its_own_tracks
     live, loop = sounding.live, noise(1, 1)
     sounding.add_track("Loop", loop, scene=1)
     live("song.scenes[0].fire()")
+    live("song.current_song_time = song.song_length - 4")
     live.wait_for("song.current_song_time > song.song_length + 4")
     result = sounding.listen(range="scene 1")
     assert np.abs(read(result)["main"] - loop).max() < 1e-5
@@ -188,6 +189,7 @@ def test_a_jam_past_the_songs_end_is_heard_and_a_move_listens_for_its_own_tracks
     live.wait_for("song.current_song_time > song.song_length + 1")
     live("song.stop_playing()")
     live.wait_for("not song.is_playing")
+    live("song.back_to_arranger = False")
     assert "0.0 dB" in studio.text("read_set", target="Loop", parameter="volume", range="bars 1-2")
     studio.apply("create_objects", items=[{"kind": "locator", "at": "bar 2"}])
 

@@ -174,7 +174,7 @@ def test_a_request_is_routed_and_going_in_circles_is_noticed(studio, newest):
         assert opposite not in str(studio.call("critique_set", request=request)["moves"])
     fill = studio.text("critique_set", request="a fill in bar 8 of the drums")
     assert "next: compose_part" in fill and "`fill`" in studio.text("read_guide", query="fill")
-    newest("song.tracks[0].mute = True; song.loop = True")
+    newest("song.tracks[0].mute = True; song.loop_start = 0.0; song.loop = True")
     asked = studio.text("critique_set", request="Why can't I hear One's kick?")
     assert asked.startswith("mode=audit") and "\n1. silent_track One" in asked, asked
     assert "run_experiment" not in asked and "the loop is on over bars 1-4" in asked

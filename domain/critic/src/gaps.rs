@@ -243,17 +243,24 @@ fn longest_first(song: &Song, gaps: impl Iterator<Item = Span>) -> Vec<Span> {
     gaps
 }
 
-/// Words for a gap that lies in sections which locators name as quiet.
-fn quiet_section(song: &Song, gap: Span) -> Option<String> {
+/// The sections which locators name as quiet.
+fn quiet_sections<'a>(song: &'a Song) -> impl Iterator<Item = (&'a str, Span)> {
     let locators = &song.set.locators;
     let ends = locators.iter().skip(1).map(|next| next.time).chain([song.end()]);
-    let quiet: Vec<(&str, f64)> = locators
+    locators
         .iter()
         .zip(ends)
-        .map(|(locator, end)| (locator.props.name(), overlap(Span::new(locator.time, end), gap)))
-        .filter(|(name, beats)| {
-            *beats > 0.0 && words(name).iter().any(|word| QUIET_SECTIONS.contains(&word.as_str()))
+        .map(|(locator, end)| {
+            (locator.props.name(), Span::new(locator.time, end.max(locator.time)))
         })
+        .filter(|(name, _)| words(name).iter().any(|word| QUIET_SECTIONS.contains(&word.as_str())))
+}
+
+/// Words for a gap that lies in those.
+fn quiet_section(song: &Song, gap: Span) -> Option<String> {
+    let quiet: Vec<(&str, f64)> = quiet_sections(song)
+        .map(|(name, span)| (name, overlap(span, gap)))
+        .filter(|(_, beats)| *beats > 0.0)
         .collect();
     let (name, _) = quiet.first()?;
     let beats: f64 = quiet.iter().map(|(_, beats)| beats).sum();
@@ -284,11 +291,13 @@ fn shared_rest(song: &Song, own: &[&Part], gap: Span) -> Option<String> {
     (is_shared && music_goes_on).then(|| format!("{} other tracks rest too", resting.max(in_step)))
 }
 
-/// Other tracks keep the role going, so the gap thins the song without leaving a hole.
+/// Other tracks keep the role going outside the quiet sections, so the gap leaves no hole.
 fn is_covered(song: &Song, part: &Part, gap: Span) -> bool {
     let others =
         song.parts.iter().filter(|other| other.casting.role == part.casting.role && other.is_on());
-    Coverage::new(others.flat_map(|other| other.coverage.spans())).share_of(gap) >= MOST
+    let quiet = quiet_sections(song).map(|(_, span)| span);
+    Coverage::new(others.flat_map(|other| other.coverage.spans()).chain(quiet)).share_of(gap)
+        >= MOST
 }
 
 /// A part may stop up to a bar early, for a breath.
