@@ -38,7 +38,7 @@ def test_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
     record = mixes.gain(sum(parts.values()), 5)
     reference = str(desk.folder / "Référence.flac")
     mixes.soundfile.write(reference, record, mixes.RATE)
-    parts["chords"] = mixes.bell(parts["chords"], 250, 11, 0.5)
+    parts["chords"] = mixes.bell(parts["chords"], 250, 10, 0.5)
     desk.lay(parts)
     state, culprit = desk.live.state(), desk.names["chords"]
     assert refusal(studio.call("listen", targets=["all"])) == "NO_EVIDENCE"
@@ -53,7 +53,6 @@ def test_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
         assert re.match(r"1\. mud Hi Hats .*: \+\d dB at \d+-\d+ Hz .*mostly Hi Hats", first), (
             verdict
         )
-        assert "tonal_balance" not in verdict and "follows from the findings" in verdict, verdict
         done = await say("apply_plan", plan=re.search(r"plan=(p\d+)", first)[1])
         assert "predicted" in done and "measured" in done
         excess = [
@@ -68,6 +67,17 @@ def test_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
     desk.live(f"song.tracks[3].name = {culprit!r}; song.master_track.delete_device(0)")
     assert differences(state, desk.live.state()) == []
     assert_replays(studio)
+
+
+def test_what_one_excess_takes_from_the_other_bands_is_no_fault_of_theirs(shared, studio):
+    desk, parts = Desk(studio), mixes.clean(1)
+    reference = str(desk.folder / "Reference.flac")
+    mixes.soundfile.write(reference, sum(parts.values()), mixes.RATE)
+    desk.lay({**parts, "chords": mixes.bell(parts["chords"], 250, 13, 0.5)})
+    desk.hear("bars 1-2")
+    verdict = studio.call("critique_set", reference=reference)
+    assert [each["kind"] for each in verdict["findings"]] == ["mud"]
+    assert "follows from the findings" in str(verdict["readings"])
 
 
 def test_a_listen_counts_only_while_the_set_sounds_the_same(shared, studio):
