@@ -69,6 +69,17 @@ def test_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
     assert_replays(studio)
 
 
+def test_what_one_excess_takes_from_the_other_bands_is_no_fault_of_theirs(shared, studio):
+    desk, parts = Desk(studio), mixes.clean(1)
+    reference = str(desk.folder / "Reference.flac")
+    mixes.soundfile.write(reference, sum(parts.values()), mixes.RATE)
+    desk.lay({**parts, "chords": mixes.bell(parts["chords"], 250, 13, 0.5)})
+    desk.hear("bars 1-2")
+    verdict = studio.call("critique_set", reference=reference)
+    assert [each["kind"] for each in verdict["findings"]] == ["mud"]
+    assert "follows from the findings" in str(verdict["readings"])
+
+
 def test_a_listen_counts_only_while_the_set_sounds_the_same(shared, studio):
     desk = Desk(studio)
     desk.lay(mixes.clean(2))
