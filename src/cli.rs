@@ -356,7 +356,13 @@ fn parse_arguments(text: Option<String>) -> io::Result<Value> {
     let mut text = text.unwrap_or_else(|| "{}".to_owned());
     if text == "-" {
         text.clear();
-        io::stdin().take(MAX_STDIN_BYTES).read_to_string(&mut text)?;
+        let mut input = io::stdin().take(MAX_STDIN_BYTES + 1);
+        let read = input.read_to_string(&mut text);
+        if input.limit() == 0 {
+            let limit = MAX_STDIN_BYTES >> 20;
+            return Err(io::Error::other(format!("they are cut off at the limit of {limit} MiB")));
+        }
+        read?;
     }
     Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
 }

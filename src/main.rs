@@ -4,6 +4,9 @@ mod cli;
 mod demo;
 mod embedded;
 mod engine;
+#[cfg(test)]
+#[path = "../tests/fuzzer/mod.rs"]
+mod fuzzer;
 mod home;
 mod install;
 mod kits;

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Write};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 use setwright_actors::tape::{self, Ending};
-use setwright_journal::events::{self, Event, EventKind};
-use setwright_set::Refusal;
+use setwright_journal::events::{self, Event, EventKind, LogError};
+use setwright_music::excerpt;
+use setwright_set::{Code, Refusal};
 
 use crate::engine::run_call;
 use crate::tools::{Answer, Context, Status};
@@ -37,15 +39,15 @@ pub fn export(home: &Path, file: &Path) -> io::Result<Answer> {
 /// Each call is run through today's code against its own recorded events. Nothing here can
 /// reach Live, the journal or a file.
 pub fn replay(file: &Path) -> Result<Answer, Refusal> {
-    let read = File::open(file)
-        .map_err(events::LogError::from)
-        .and_then(|file| events::read(BufReader::new(file)));
-    let log =
-        read.map_err(|error| Refusal::invalid(error.to_string()).at(&file.display().to_string()))?;
-    let mut by_call: BTreeMap<&str, Vec<Event>> = BTreeMap::new();
+    let log = read(file).map_err(|error| {
+        let is_too_large = matches!(error, LogError::TooLarge | LogError::LongLine(_));
+        let code = if is_too_large { Code::TooLarge } else { Code::InvalidArgument };
+        Refusal::new(code, error.to_string()).at(&file.display().to_string())
+    })?;
+    let mut by_call: BTreeMap<&str, Vec<&Event>> = BTreeMap::new();
     log.iter()
         .filter(|event| event.kind != EventKind::Call)
-        .for_each(|event| by_call.entry(&event.call).or_default().push(event.clone()));
+        .for_each(|event| by_call.entry(&event.call).or_default().push(event));
 
     // An altered event comes first: whatever differs after it only follows from it.
     let altered = log.iter().find(|event| !event.is_intact());
@@ -60,16 +62,12 @@ pub fn replay(file: &Path) -> Result<Answer, Refusal> {
     let calls: Vec<&Event> = log.iter().filter(|event| event.kind == EventKind::Call).collect();
     for call in &calls {
         let events = by_call.remove(call.call.as_str()).unwrap_or_default();
-        match tape::replay(number(call), events, async |edge| {
-            json!(
-                run_call(&Context { edge: edge.clone(), gauges: Vec::new() }, &call.request).await
-            )
-        }) {
+        match replay_call(call, events.into_iter().cloned().collect()) {
             Ending::Same => {}
             Ending::CutShort(why) => drop(cut_short.insert(number(call), why)),
             Ending::Diverged { event, after_event, why } => divergences.push(Divergence {
                 event,
-                why: format!("{why} (the last input was event {after_event})"),
+                why: format!("{} (the last input was event {after_event})", excerpt(&why, 600)),
             }),
         }
     }
@@ -82,7 +80,7 @@ pub fn replay(file: &Path) -> Result<Answer, Refusal> {
     {
         let unfinished = cut_short
             .get(&number(event))
-            .map_or(String::new(), |why| format!("  [replayed in part: {why}]"));
+            .map_or(String::new(), |why| format!("  [replayed in part: {}]", excerpt(why, 140)));
         lines.push(format!(
             "{:>5} {:>9.3}s {}{unfinished}",
             number(event),
@@ -110,19 +108,39 @@ pub fn replay(file: &Path) -> Result<Answer, Refusal> {
     })
 }
 
+fn read(file: &Path) -> Result<Vec<Event>, LogError> {
+    let file = File::open(file)?;
+    if file.metadata()?.len() > events::MAX_EXPORT_BYTES {
+        return Err(LogError::TooLarge);
+    }
+    events::read(BufReader::new(file))
+}
+
+/// The code trusts its own journal and index, whose replies a log can have altered at will.
+fn replay_call(call: &Event, events: Vec<Event>) -> Ending {
+    let event = number(call);
+    let run = || {
+        tape::replay(event, events, async |edge| {
+            json!(
+                run_call(&Context { edge: edge.clone(), gauges: Vec::new() }, &call.request).await
+            )
+        })
+    };
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|_| Ending::Diverged {
+        event,
+        after_event: event,
+        why: "the code fails on this call's events".to_owned(),
+    })
+}
+
 fn number(event: &Event) -> u64 {
     event.event.unwrap_or_default()
 }
 
 fn describe(Event { kind, request, reply, .. }: &Event) -> String {
     let text = |value: &Value| {
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), str::to_owned)
-            .chars()
-            .take(140)
-            .collect::<String>()
-            .replace('\n', " / ")
+        let whole = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        excerpt(&whole.replace('\n', " / "), 140)
     };
     let failure = [&reply["Err"]["message"], &reply["Err"]["refusal"]["message"]]
         .into_iter()

@@ -161,12 +161,13 @@ pub fn read_text(file: &Path, max_bytes: u64) -> Result<String, Refusal> {
         .ok_or_else(|| refusal(Code::InvalidArgument, "is not text").then("Save it as UTF-8."))
 }
 
-pub fn line_at(text: &str, offset: usize) -> usize {
+fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count()
 }
 
 pub fn fault(file: &Path, text: &str, offset: usize, why: &str) -> Refusal {
-    Refusal::invalid(format!("{}, line {}: {}", file.display(), line_at(text, offset), why.trim()))
+    let why = setwright_music::excerpt(why.trim(), 600);
+    Refusal::invalid(format!("{}, line {}: {why}", file.display(), line_at(text, offset)))
         .then("Mend that line and try again; the file was left as it is.")
 }
 

@@ -259,7 +259,6 @@ def test_what_cannot_be_done_is_refused_with_the_way_forward(studio, newest):
         ("NOT_FOUND", "Frequency", {**sweep, "parameter": "Auto Filter/Frequncy"}),
         ("NOT_FOUND", "Utility", {"recipe": "stereo_narrow"}),
         ("NOT_FOUND", "Shifter", {"recipe": "tape_stop"}),
-        ("TOO_LARGE", "slower", {"target": "Pad", "recipe": "stutter", "range": "bars 1-999"}),
     ]:
         result = studio.call("write_automation", **{"target": CLIP, **arguments}, apply=True)
         assert refusal(result) == code and says in str(result), result

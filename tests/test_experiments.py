@@ -239,5 +239,4 @@ def test_bad_experiments_are_refused(studio, live):
         "add_warmth"
         in experiment(studio, "create", branches=[{"move": "add warm"}])["outcome"]["next_step"]
     )
-    assert refusal(experiment(studio, "create", branches=[{"hypothesis": "x"}] * 9)) == "TOO_LARGE"
     assert refusal(experiment(studio, "run", branches=[{"move": "add_warmth"}])) == "NO_EVIDENCE"

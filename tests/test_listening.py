@@ -221,7 +221,6 @@ def test_silence_and_bad_input_give_no_takes(studio):
         ("INVALID_ARGUMENT", ["scene 1"], {"range": "bar 1"}),
         ("INVALID_ARGUMENT", [], {"range": "bars 4-2"}),
         ("INVALID_ARGUMENT", [], {"range": "bars 0-2"}),
-        ("TOO_LARGE", [], {"range": "bars 1-9000"}),
     ]
     for code, targets, arguments in cases:
         assert refusal(sounding.listen(*targets, **arguments)) == code, (targets, arguments)

@@ -94,7 +94,6 @@ def test_preferences_are_edited_exported_imported_and_forgotten(studio, tmp_path
         assert studio.call("recall_memory", query="anything")["preferences"] == kept
     file.write_text(exported[:40])
     assert "line" in remember(studio, action="import", file=str(file))["message"]
-    assert refusal(remember(studio, text="x" * 2001)) == "TOO_LARGE"
 
 
 @pytest.mark.parametrize(

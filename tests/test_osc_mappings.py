@@ -95,6 +95,10 @@ CONTROL = '# a comment\n[[control]]\naddress = "/a"\n'
         (CONTROL + 'revert = true\nmove = "x"\n', 2, "one of parameter"),
         (CONTROL + 'send = ["/live/nothing"]\n', 2, "Unknown OSC address"),
         ('start = [["/hello"]]\n', 1, "need a `device`"),
+        (CONTROL + "revert = true\narguments = [nan]\n", 5, "a finite number"),
+        (CONTROL + 'send = ["/live/scene/fire", 5000000000]\n', 4, "32 bits"),
+        (CONTROL + 'parameter = "pan"\ninput = [1, 1]\n', 2, "must differ"),
+        (CONTROL + 'parameter = "pan"\nfeedback = "/b\\u0000"\n', 2, "control characters"),
         ("format = 2\n", 1, "needs an update"),
     ],
 )

@@ -2,11 +2,15 @@
 
 import json
 import shutil
+import sys
 import zlib
 
 import pytest
 from event_log import assert_replays, events, export
-from harness import Studio
+from harness import ROOT, Studio
+
+sys.path.append(str(ROOT / "remote_script/tests/script"))
+from script_fuzzer import cases, damaged  # noqa: E402
 
 HEADER = '{"setwright_events":1}\n'
 
@@ -136,6 +140,25 @@ def test_a_missing_event_is_a_divergence(studio, log):
     assert divergence(studio, log)["event"] == batch["event"] + 1
 
 
+def test_calls_with_damaged_events_are_replayed_without_a_fault(studio, log):
+    calls = {}
+    for event in events(log):
+        calls.setdefault(event["call"], []).append(dict(event, event=None))
+    every = cases(cost=20)
+    for start in range(0, len(every), 50):
+        logged = []
+        for number, dice in every[start : start + 50]:
+            call = [dict(it, call=str(number)) for it in dice.choice(list(calls.values()))]
+            event = dice.choice(call[:-1])
+            side = "request" if event["kind"] == "call" else "reply"
+            event[side] = damaged(dice, {side: event[side]}).get(side)
+            logged += call
+        rewrite(log, logged)
+        done = studio.cli("replay", log)
+        assert (done.returncode, done.stderr) == (1, "") and "DIVERGED" in done.stdout, start
+        assert all(len(line) < 1000 and line.isprintable() for line in done.stdout.split("\n"))
+
+
 @pytest.mark.parametrize(
     "content, words",
     [
@@ -144,9 +167,9 @@ def test_a_missing_event_is_a_divergence(studio, log):
         (b"\x1f\x8b\x08\xff", "not a Setwright log"),
         (b'{"setwright_events":2}\n', "newer Setwright"),
         (HEADER.encode() + b'{"event":1,"call":"a', "line 2"),
-        (HEADER.encode() + b"[" * 100_000, "line 2"),
+        (b'{"setwright_events":0}\n', "not a Setwright log"),
     ],
-    ids=["absent", "empty", "binary", "newer", "cut short", "deep"],
+    ids=["absent", "empty", "binary", "newer", "cut short", "format 0"],
 )
 def test_a_bad_log_is_refused_with_the_cause(studio, tmp_path, content, words):
     path = tmp_path / "log.jsonl"

@@ -68,10 +68,9 @@ def test_a_write_to_a_saved_set_is_refused_by_name(studio, project):
         (XML[:400], "INVALID_ARGUMENT"),
         (b"<html><body /></html>", "INVALID_ARGUMENT"),
         (b"\x89PNG\r\n\x1a\n" * 9, "INVALID_ARGUMENT"),
-        (b"<Ableton>" + b"<a>" * 100_000, "TOO_LARGE"),
         (None, "NOT_FOUND"),
     ],
-    ids=["empty", "cut gzip", "cut xml", "html", "picture", "nested", "absent"],
+    ids=["empty", "cut gzip", "cut xml", "html", "picture", "absent"],
 )
 def test_a_bad_file_is_refused_with_its_name(studio, tmp_path, content, code):
     path = tmp_path / "bad.als"

@@ -10,11 +10,16 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use setwright_music::excerpt;
 
 const FORMAT: u64 = 1;
 const SEGMENTS: [&str; 2] = ["events.previous.jsonl", "events.jsonl"];
 pub const DEFAULT_CAP_BYTES: u64 = 64 << 20;
-const MAX_LINE_BYTES: u64 = 64 << 20;
+const MAX_LINE_BYTES: u64 = 32 << 20;
+/// A replay holds all of it in memory.
+pub const MAX_EXPORT_BYTES: u64 = 256 << 20;
+/// Of a request or a reply. serde_json reads back no more than 127 levels, and the event is one.
+const MAX_DEPTH: usize = 126;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
@@ -81,7 +86,9 @@ impl EventLog {
     pub fn append(&mut self, event: &Event) -> io::Result<()> {
         let segment_bytes = self.cap_bytes / 2;
         let mut line = serde_json::to_vec(event)?;
-        if line.len() as u64 > segment_bytes / 2 {
+        let is_too_deep = depth(&event.request).max(depth(&event.reply)) > MAX_DEPTH;
+        // An export adds the event's number to its line.
+        if is_too_deep || line.len() as u64 > (segment_bytes / 2).min(MAX_LINE_BYTES - 64) {
             let why = json!("a reply was too large to record");
             line = serde_json::to_vec(&Event::new(
                 &event.call,
@@ -109,6 +116,14 @@ impl EventLog {
         // On a line of its own, in case the last engine was killed in the middle of one.
         file.write_all(format!("\n{}\n", header()).as_bytes())?;
         Ok(file)
+    }
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(fields) => 1 + fields.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 
@@ -145,6 +160,10 @@ pub enum LogError {
     Newer(u64),
     #[error("line {0} is not a whole event ({1}): export the log again")]
     BadLine(usize, String),
+    #[error("line {0} passes the limit of {mib} MiB: export the log again", mib = MAX_LINE_BYTES >> 20)]
+    LongLine(usize),
+    #[error("it passes the limit of {} MiB: replay its first lines, which are a log too", MAX_EXPORT_BYTES >> 20)]
+    TooLarge,
     #[error("{0}")]
     Io(#[from] io::Error),
 }
@@ -152,17 +171,24 @@ pub enum LogError {
 /// Reads an exported log.
 pub fn read(mut input: impl BufRead) -> Result<Vec<Event>, LogError> {
     let mut events: Option<Vec<Event>> = None;
+    let mut total = 0;
     for number in 1.. {
         let mut line = Vec::new();
-        if input.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? == 0 {
-            break;
+        let length = input.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut line)? as u64;
+        total += length;
+        match length {
+            0 => break,
+            _ if total > MAX_EXPORT_BYTES => return Err(LogError::TooLarge),
+            ..=MAX_LINE_BYTES => {}
+            _ if events.is_none() => return Err(LogError::NotALog),
+            _ => return Err(LogError::LongLine(number)),
         }
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         match &mut events {
             _ if line.is_empty() => {}
             Some(events) => {
                 let event: Event = serde_json::from_slice(line)
-                    .map_err(|error| LogError::BadLine(number, error.to_string()))?;
+                    .map_err(|error| LogError::BadLine(number, excerpt(&error.to_string(), 200)))?;
                 events
                     .push(Event { event: event.event.or(Some(events.len() as u64 + 1)), ..event });
             }
@@ -171,10 +197,67 @@ pub fn read(mut input: impl BufRead) -> Result<Vec<Event>, LogError> {
                 .and_then(|header| header["setwright_events"].as_u64())
             {
                 Some(FORMAT) => events = Some(Vec::new()),
-                Some(newer) => return Err(LogError::Newer(newer)),
-                None => return Err(LogError::NotALog),
+                Some(newer) if newer > FORMAT => return Err(LogError::Newer(newer)),
+                _ => return Err(LogError::NotALog),
             },
         }
     }
     events.ok_or(LogError::NotALog)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fuzzer::{Fuzzer, assert_explains, run};
+
+    fn exported(home: &Path) -> Vec<u8> {
+        let mut text = Vec::new();
+        export(home, &mut text).unwrap();
+        text
+    }
+
+    /// A call with this reply, as the engine records it.
+    fn record(home: &Path, reply: Value) {
+        let mut log = EventLog::new(home, DEFAULT_CAP_BYTES);
+        let call = json!({"tool": "read_set", "arguments": {"target": "Bäss"}});
+        log.append(&Event::new("a", 1, EventKind::Call, call, Value::Null)).unwrap();
+        log.append(&Event::new("a", 2, EventKind::Live, json!({"op": "read"}), reply)).unwrap();
+    }
+
+    #[test]
+    fn a_reply_too_deep_to_read_back_is_recorded_as_an_interruption() {
+        for (levels, kind) in
+            [(MAX_DEPTH, EventKind::Live), (MAX_DEPTH + 1, EventKind::Interruption)]
+        {
+            let home = tempfile::tempdir().unwrap();
+            record(home.path(), (0..levels).fold(Value::Null, |inner, _| json!([inner])));
+            assert_eq!(read(&exported(home.path())[..]).unwrap()[1].kind, kind);
+        }
+    }
+
+    #[test]
+    fn a_damaged_log_is_refused_or_shows_its_damage_and_still_exports() {
+        let home = tempfile::tempdir().unwrap();
+        record(home.path(), json!({"Ok": {"tempo": 120.5, "tracks": [{"id": "t1"}, null]}}));
+        let good = String::from_utf8(exported(home.path())).unwrap();
+        let recorded = read(good.as_bytes()).unwrap();
+        let make = |fuzzer: &mut Fuzzer| match fuzzer.below(2) {
+            0 => fuzzer.text(&[&good]).into_bytes(),
+            _ => fuzzer.bytes(good.as_bytes()),
+        };
+        run("event logs", 1, make, |log| {
+            fs::write(home.path().join(SEGMENTS[1]), log).unwrap();
+            let saved = read(&exported(home.path())[..]).unwrap();
+            assert!(saved.iter().zip(1..).all(|(event, number)| event.event == Some(number)));
+            let steps = ["setwright log export", "update to replay", "export the log again"];
+            let Ok(events) = read(&log[..]).map_err(|error| assert_explains(error, &steps)) else {
+                return false;
+            };
+            for event in events.iter().filter(|event| event.is_intact()) {
+                let said = (&event.request, &event.reply);
+                assert!(recorded.iter().any(|it| (&it.request, &it.reply) == said));
+            }
+            true
+        });
+    }
 }

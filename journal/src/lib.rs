@@ -2,6 +2,9 @@
 
 pub mod events;
 pub mod experiments;
+#[cfg(test)]
+#[path = "../../tests/fuzzer/mod.rs"]
+mod fuzzer;
 pub mod questions;
 mod records;
 mod rehearsal;

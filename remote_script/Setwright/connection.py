@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import socket
 import struct
 import time
@@ -16,6 +17,9 @@ MAX_GREETING_BYTES = 1024
 MAX_FRAME_BYTES = 16 * 1024 * 1024
 MAX_UNSENT_BYTES = 256 * 1024 * 1024
 BYTES_PER_TICK = 1024 * 1024
+# Python takes minutes over a whole number of a million digits, and Live would stand still.
+MAX_DIGITS = 40
+_NUMBER_SHAPES = bytes.maketrans(b"123456789E", b"000000000e")
 
 
 class Connection:
@@ -49,20 +53,26 @@ class Connection:
             return None
         (length,) = struct.unpack_from(">I", self._received)
         if length > (MAX_FRAME_BYTES if self.is_trusted else MAX_GREETING_BYTES):
-            self.close()
+            self._refuse(f"it has {length} bytes, and the limit is {MAX_FRAME_BYTES >> 20} MiB")
             return None
         if len(self._received) < 4 + length:
             return None
         body = bytes(self._received[4 : 4 + length])
         del self._received[: 4 + length]
         try:
-            message = json.loads(body.decode("utf-8"))
-        except (ValueError, RecursionError):
-            message = None
-        if not isinstance(message, dict):
-            self.close()
-            return None
-        return message
+            return _message(body)
+        except ValueError as error:
+            self._refuse(str(error))
+        except RecursionError:
+            self._refuse("it is nested past Python's limit of recursion")
+        return None
+
+    def _refuse(self, cause: str) -> None:
+        """A stranger is told nothing."""
+        if self.is_trusted:
+            self.send(json.dumps({"id": None, "error": f"the frame was refused: {cause}"}))
+            self.flush()
+        self.close()
 
     def send(self, text: str) -> None:
         if len(self._unsent) > MAX_UNSENT_BYTES:
@@ -86,3 +96,34 @@ class Connection:
     def close(self) -> None:
         self.is_open = False
         self._socket.close()
+
+
+def _message(body: bytes) -> dict[str, Any]:
+    # Checking each number would slow a large write, so that is done only where one may be wrong.
+    shapes = body.translate(_NUMBER_SHAPES, b"+")
+    is_suspect = b"0" * (MAX_DIGITS + 1) in shapes or b"0e000" in shapes
+    message = json.loads(
+        body.decode("utf-8"),
+        parse_constant=_finite,
+        parse_float=_finite if is_suspect else None,
+        parse_int=_whole if is_suspect else None,
+    )
+    if not isinstance(message, dict):
+        raise ValueError("it is not a JSON object")
+    # The reply repeats it.
+    if isinstance(message.get("id"), (list, dict)):
+        raise ValueError("its id is neither a number nor text")
+    return message
+
+
+def _finite(text: str) -> float:
+    number = float(text)
+    if not math.isfinite(number):
+        raise ValueError(f"{text[:MAX_DIGITS]} is not a finite number")
+    return number
+
+
+def _whole(text: str) -> int:
+    if len(text.lstrip("-")) > MAX_DIGITS:
+        raise ValueError(f"a whole number passes the limit of {MAX_DIGITS} digits")
+    return int(text)

@@ -147,7 +147,7 @@ class Server:
                 break
 
     def _fail(self, connection: Connection, request_id: object, error: Exception) -> None:
-        message = f"{type(error).__name__}: {error}"
+        message = f"{type(error).__name__}: {error}"[: handlers.batches.MAX_ERROR_CHARS]
         self._log(message)
         _reply(connection, request_id, "error", json.dumps(message))
 

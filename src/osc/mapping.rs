@@ -11,13 +11,16 @@ use setwright_set::Refusal;
 use toml::Spanned;
 
 use super::order::{Arguments, Button, Feed, Form, Order, Orders, UNIT, number, rescaled, wrong};
+use super::packet::MAX_ADDRESS_BYTES;
 use super::paths;
 use super::table::Member;
-use crate::settings::{Format, fault, line_at, read_toml};
+use crate::settings::{Format, fault, read_toml};
 
 /// In a start-up message, it stands for the port that we listen on.
 const OUR_PORT: &str = "$port";
 const MAX_CONTROLS: usize = 1024;
+/// Of `start`, and of `keep_alive`, which may go out every second.
+const MAX_MESSAGES: usize = 256;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,7 +40,7 @@ struct File {
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(untagged, expecting = "a number or text")]
+#[serde(try_from = "toml::Value")]
 enum Atom {
     Whole(i32),
     Number(f32),
@@ -115,6 +118,9 @@ impl Mapping {
         let (read, text): (File, _) = read_toml(file)?;
         let at = |span: std::ops::Range<usize>, why: String| fault(file, &text, span.start, &why);
         let messages = |all: &[Spanned<Vec<Atom>>]| -> Result<Vec<OscMessage>, Refusal> {
+            if let Some(extra) = all.get(MAX_MESSAGES) {
+                return Err(at(extra.span(), format!("the limit is {MAX_MESSAGES} messages")));
+            }
             let has_device =
                 read.device.map(drop).ok_or("these messages need a `device`".to_owned());
             all.iter()
@@ -129,10 +135,12 @@ impl Mapping {
         if let Some(entry) = read.control.get(MAX_CONTROLS) {
             return Err(at(entry.span(), format!("a mapping has at most {MAX_CONTROLS} controls")));
         }
+        let line_ends: Vec<usize> = text.match_indices('\n').map(|(end, _)| end).collect();
         let control = |entry: &Spanned<Entry>| {
+            let line = 1 + line_ends.partition_point(|end| *end < entry.span().start);
             let Entry { address, arguments, .. } = entry.get_ref();
             Ok(Control {
-                place: format!("{}, line {}", file.display(), line_at(&text, entry.span().start)),
+                place: format!("{}, line {line}", file.display()),
                 address: address.clone(),
                 ids: arguments.iter().map(|it| it.typed(port)).collect(),
                 effect: entry.get_ref().effect(port).map_err(|why| at(entry.span(), why))?,
@@ -146,6 +154,23 @@ impl Mapping {
             every_seconds: read.every.map_or(5, |it| it.get().into()),
             controls: read.control.iter().map(control).collect::<Result<_, Refusal>>()?,
         })
+    }
+}
+
+/// Only what a packet can carry.
+impl TryFrom<toml::Value> for Atom {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Atom, Self::Error> {
+        match value {
+            toml::Value::Integer(whole) => whole.try_into().ok().map(Atom::Whole),
+            toml::Value::Float(number) => {
+                Some(number as f32).filter(|it| it.is_finite()).map(Atom::Number)
+            }
+            toml::Value::String(text) => (!text.contains('\0')).then_some(Atom::Text(text)),
+            _ => None,
+        }
+        .ok_or("expected a finite number of 32 bits, or text without a null character")
     }
 }
 
@@ -171,20 +196,32 @@ impl Atom {
 fn message(atoms: &[Atom], port: u16) -> Result<OscMessage, String> {
     match atoms {
         [Atom::Text(address), rest @ ..] if address.starts_with('/') => Ok(OscMessage {
-            addr: address.clone(),
+            addr: checked(address)?.to_owned(),
             args: rest.iter().map(|it| it.typed(port)).collect(),
         }),
         _ => Err("a message is written like [\"/address\", 1, \"text\"]".to_owned()),
     }
 }
 
+fn checked(address: &str) -> Result<&str, String> {
+    if !address.starts_with('/') || address.contains(char::is_control) {
+        return Err("an address starts with /, and has no control characters".to_owned());
+    }
+    if address.len() > MAX_ADDRESS_BYTES {
+        return Err(format!("an address has at most {MAX_ADDRESS_BYTES} bytes"));
+    }
+    Ok(address)
+}
+
 impl Entry {
     fn effect(&self, port: u16) -> Result<Effect, String> {
-        if ![&self.address].into_iter().chain(&self.feedback).all(|it| it.starts_with('/')) {
-            return Err("an address starts with /".to_owned());
+        checked(&self.address)?;
+        self.feedback.as_deref().map(checked).transpose()?;
+        if !self.input.into_iter().flatten().chain(self.step).all(|it| (it as f32).is_finite()) {
+            return Err("`input` and `step` must be finite numbers of 32 bits".to_owned());
         }
-        if !self.input.into_iter().flatten().chain(self.step).all(f64::is_finite) {
-            return Err("`input` and `step` must be finite".to_owned());
+        if self.input.is_some_and(|[low, high]| low == high) {
+            return Err("the two ends of `input` must differ".to_owned());
         }
         let call = |tool, arguments| Effect::Button(Button::Call { tool, arguments });
         let Entry { target, bars, amount, experiment, .. } = self;
@@ -254,7 +291,9 @@ impl Control {
                 self.feed().map(|feed| Order::Listen { feed, afresh: true })
             }
             (_, Some(size)) => {
-                Some(Order::Press(step(size * arguments.number("the turn")?, "step")))
+                // No turn goes further than from end to end.
+                let turn = (size * arguments.number("the turn")?).clamp(-1.0, 1.0);
+                Some(Order::Press(step(turn, "step")))
             }
             _ => {
                 let sent = arguments.number("the value")?;

@@ -5,6 +5,8 @@ mod actions;
 mod desk;
 mod errands;
 mod front;
+#[cfg(test)]
+mod fuzz;
 mod listeners;
 mod mapping;
 mod order;

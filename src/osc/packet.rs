@@ -2,16 +2,14 @@
 
 use rosc::{OscMessage, OscPacket};
 
-const MAX_BYTES: usize = 32 << 10;
 const MAX_DEPTH: usize = 8;
-const MAX_ADDRESS_BYTES: usize = 256;
+pub const MAX_ADDRESS_BYTES: usize = 256;
 const BUNDLE: &[u8] = b"#bundle\0";
 const TIME_TAG_BYTES: usize = 8;
 
 /// In order; time tags are ignored. Nothing if any part is malformed or past a limit.
 pub fn messages(datagram: &[u8]) -> Option<Vec<OscMessage>> {
     let mut found = Vec::new();
-    (datagram.len() <= MAX_BYTES).then_some(())?;
     open(datagram, 0, &mut found)?;
     Some(found)
 }
@@ -57,20 +55,10 @@ mod tests {
     }
 
     #[test]
-    fn bundles_open_up_to_the_limit_and_type_tags_may_be_missing() {
-        assert_eq!(messages(&nested(MAX_DEPTH)).unwrap()[0].args, [7.into()]);
-        assert!(messages(&nested(MAX_DEPTH + 1)).is_none());
+    fn type_tags_may_be_missing_and_a_cut_packet_is_dropped() {
         assert_eq!(messages(b"/live/test\0\0").unwrap()[0].addr, "/live/test");
-    }
-
-    #[test]
-    fn no_cut_or_altered_packet_panics() {
         let whole = nested(2);
+        assert_eq!(messages(&whole).unwrap()[0].args, [7.into()]);
         assert!((0..whole.len()).filter(|end| messages(&whole[..*end]).is_some()).eq([16]));
-        for (position, byte) in (0..whole.len()).flat_map(|at| (0..=255).map(move |it| (at, it))) {
-            let mut altered = whole.clone();
-            altered[position] = byte;
-            assert!(messages(&altered).is_none_or(|found| found.len() <= 1));
-        }
     }
 }

@@ -52,6 +52,10 @@ impl<'a> Lanes<'a> {
         let Some(events) = self.events(node).filter(|_| reader.detail == Detail::Everything) else {
             return;
         };
+        // Any number of parameters could claim one long lane, and each would get a copy.
+        if !reader.lane_offsets.insert(events.offset()) {
+            return reader.warn("several parameters share one lane; it was read for the first");
+        }
         let point = |event| point(reader, event).map(|at| Point(at.0, value(at.1), at.2));
         let mut points: Vec<Point> = events.children().filter_map(point).collect();
         points.sort_by(|a, b| a.0.0.total_cmp(&b.0.0));

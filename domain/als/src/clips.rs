@@ -2,7 +2,7 @@
 //!
 //! Clips are found by path, never by tag: take lanes, freezing and grooves hold clips too.
 
-use setwright_music::{Beats, Meter, Note, Span};
+use setwright_music::{Beats, Meter, Note, Span, sort_notes};
 use setwright_set::{
     Clip, ClipKind, Id, Known, Owner, Place, Props, Region, Scene, Value, property, saved,
 };
@@ -58,10 +58,6 @@ pub fn takes(track: Node) -> impl Iterator<Item = Node> {
 
 pub fn stored_notes(clip: Node) -> usize {
     clip.list("Notes/KeyTracks").map(|key| note_events(key).count()).sum()
-}
-
-pub fn sort_notes(notes: &mut [Note]) {
-    notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.pitch.cmp(&b.pitch)));
 }
 
 fn is_clip(node: &Node) -> bool {

@@ -1,5 +1,7 @@
 //! Why a file could not be read. Each message gives the cause, the place and the next step.
 
+use setwright_music::excerpt;
+
 use crate::limits::{MAX_DEPTH, MAX_ELEMENTS, MAX_OBJECTS, MAX_XML_BYTES};
 
 const RESTORE: &str = "Copy the file again, or use a version from the project's Backup folder";
@@ -41,7 +43,9 @@ pub enum ReadError {
     TooDeep { line: usize },
     #[error("the XML passes the limit of {MAX_ELEMENTS} elements at line {line}. {SPLIT}")]
     TooManyElements { line: usize },
-    #[error("the file has {count} tracks, clips and devices; the limit is {MAX_OBJECTS}. {SPLIT}")]
+    #[error(
+        "the file has {count} tracks, clips, devices and locators; the limit is {MAX_OBJECTS}. {SPLIT}"
+    )]
     TooManyObjects { count: usize },
 }
 
@@ -62,12 +66,4 @@ impl ReadError {
 /// An element's name as a message shows it.
 pub(crate) fn tag(name: &str) -> String {
     format!("<{}>", excerpt(name, 60))
-}
-
-/// Text from a file, cut to a length and made safe to print on one line.
-pub(crate) fn excerpt(text: &str, most: usize) -> String {
-    let mut rest = text.chars().map(|letter| if letter.is_control() { ' ' } else { letter });
-    let mut shown: String = rest.by_ref().take(most).collect();
-    shown.extend(rest.next().map(|_| '…'));
-    shown
 }

@@ -32,9 +32,7 @@ use setwright_set::{Id, Sample, Set};
 pub use container::Packing;
 pub use error::ReadError;
 pub use file_ref::Fingerprint;
-pub use limits::{
-    MAX_DEPTH, MAX_ELEMENTS, MAX_FILE_BYTES, MAX_MIDI_BYTES, MAX_OBJECTS, MAX_XML_BYTES,
-};
+pub use limits::MAX_FILE_BYTES;
 pub use structure::Breach;
 pub use summary::Summary;
 

@@ -1,5 +1,4 @@
-//! How large a file may be. Each limit lies far above real work: a dense song inflates to about
-//! 40 MB and 600,000 elements, and each rack inside a rack adds six levels of nesting.
+//! How large a file may be. `docs/limits.md` sets each limit beside what real files bring.
 
 use crate::xml::{Node, Tree};
 use crate::{ReadError, racks};
@@ -21,6 +20,12 @@ pub const MAX_MIDI_BYTES: u64 = 32_000_000;
 
 /// Tracks, scenes, locators, clips, devices and chains together.
 pub const MAX_OBJECTS: usize = 1_000_000;
+
+/// Groups around one track. Whoever follows a track's signal walks through all of them.
+pub const MAX_GROUP_DEPTH: usize = 32;
+
+/// Of all parameters together. A few bytes of XML can stand for a list of 129.
+pub const MAX_CHOICES: usize = 2_000_000;
 
 /// An object takes far more memory than the few bytes of XML that can stand for one.
 pub(crate) fn check_objects(tree: &Tree) -> Result<(), ReadError> {

@@ -3,22 +3,21 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use midly::{MetaMessage, MidiMessage, TrackEventKind};
-use setwright_music::{Beats, Meter, Note, Span};
+use setwright_music::{Beats, Meter, Note, Span, sort_notes};
 use setwright_set::{
     Clip, ClipKind, Id, Known, Locator, Place, Props, Region, Set, Track, TrackKind, Value,
     property,
 };
 
+use crate::limits::MAX_OBJECTS;
 use crate::live_set::Timing;
 use crate::reader::{Reader, set_meter};
-use crate::smf::{self, Division, Event};
+use crate::smf::{self, DRUM_CHANNEL, Division, Event};
 use crate::summary::{Contents, MidiSummary};
-use crate::{ReadError, clips, tracks};
+use crate::{ReadError, tracks};
 
 /// What the standard assumes until a file says otherwise: 120 BPM.
 const DEFAULT_MICROSECONDS_A_BEAT: u32 = 500_000;
-/// Channel 10, which General MIDI keeps for drums.
-const DRUM_CHANNEL: u8 = 9;
 
 /// The events that belong to the whole file, whichever track holds them, each with its tick.
 #[derive(Default)]
@@ -56,6 +55,9 @@ pub fn read(reader: &mut Reader, bytes: &[u8], at: usize) -> Result<(Set, Conten
         let mut part = Part::default();
         chunk.for_each_event(reader, |event| part.take(event, &mut conductor, &mut summary))?;
         parts.push(part);
+    }
+    if conductor.markers.len() > MAX_OBJECTS {
+        return Err(ReadError::TooManyObjects { count: conductor.markers.len() });
     }
     summary.tracks = parts.len();
     summary.notes_per_track = parts.iter().map(|part| part.notes.len()).collect();
@@ -224,7 +226,7 @@ impl Part {
             *latest = Some(notes.len());
             notes.push(note);
         }
-        clips::sort_notes(&mut notes);
+        sort_notes(&mut notes);
         notes
     }
 }

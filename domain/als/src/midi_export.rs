@@ -4,9 +4,9 @@ use midly::num::{u4, u7, u15, u24, u28};
 use midly::{Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent, TrackEventKind};
 use setwright_music::{Beats, Meter, Note};
 
+use crate::smf::DRUM_CHANNEL;
+
 const TICKS_PER_BEAT: u16 = 960;
-/// Channel 10, which General MIDI keeps for drums.
-const DRUM_CHANNEL: u8 = 9;
 
 pub struct Part {
     pub name: String,

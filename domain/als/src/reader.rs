@@ -1,14 +1,14 @@
 //! What one reading of a file carries along: its warnings and the ids given out, and with them
 //! the checked conversion of saved text to numbers and properties.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
-use setwright_music::{Beats, Meter};
+use setwright_music::{Beats, Meter, excerpt};
 use setwright_set::units::{Unit, fader};
 use setwright_set::{Envelope, Id, Owner, Property, Props, Sample, Set, Value, property};
 
-use crate::error::{excerpt, tag};
+use crate::error::tag;
 use crate::file_ref::{self, Fingerprint};
 use crate::summary::Contents;
 use crate::xml::Node;
@@ -36,6 +36,10 @@ pub struct Reader {
     pub fingerprints: BTreeMap<Sample, Fingerprint>,
     pub members: BTreeMap<Id, BTreeMap<String, Value>>,
     pub lanes: Vec<Envelope>,
+    /// Where the points of each start in the text.
+    pub lane_offsets: HashSet<usize>,
+    /// How many choices the parameters so far list.
+    pub choices: usize,
     pub breaches: Vec<Breach>,
     place: Option<String>,
     warnings: Vec<String>,
@@ -51,6 +55,8 @@ impl Reader {
             fingerprints: BTreeMap::new(),
             members: BTreeMap::new(),
             lanes: Vec::new(),
+            lane_offsets: HashSet::new(),
+            choices: 0,
             breaches: Vec::new(),
             place: None,
             warnings: Vec::new(),

@@ -9,6 +9,8 @@ use crate::ReadError;
 use crate::limits::MAX_MIDI_BYTES;
 use crate::reader::Reader;
 
+/// Channel 10, which General MIDI keeps for drums.
+pub const DRUM_CHANNEL: u8 = 9;
 const CHUNK_HEADER_BYTES: usize = 8;
 
 pub struct File<'a> {

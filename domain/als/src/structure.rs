@@ -4,8 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use setwright_music::excerpt;
 
-use crate::error::{excerpt, tag};
+use crate::error::tag;
+use crate::limits::MAX_GROUP_DEPTH;
 use crate::parameters::saved_number;
 use crate::reader::locate;
 use crate::xml::Node;
@@ -61,6 +63,9 @@ pub(crate) fn breaches(root: Node, song: Node) -> Vec<Breach> {
     }
     let numbers = tracks.iter().filter_map(|track| number(*track)).collect();
     let mut open_groups = Vec::new();
+    // Live 12.3 writes freeze slots on a group itself.
+    let is_strict =
+        root.attribute("MinorVersion").is_some_and(|version| version.starts_with("12.0_124"));
     let (listed, sizes) = (song.list("Tracks").count(), sizes(song));
     for (position, track) in tracks.iter().enumerate() {
         survey.track = name(track);
@@ -69,7 +74,7 @@ pub(crate) fn breaches(root: Node, song: Node) -> Vec<Breach> {
         survey.clips(*track);
         if position < listed {
             survey.grouping(*track, &mut open_groups);
-            survey.counts(root, sizes, *track);
+            survey.counts(is_strict, sizes, *track);
         }
     }
     survey.track = None;
@@ -166,10 +171,11 @@ impl Survey {
             None if group < 0 => open_groups.clear(),
             None => self.note("a group that is not open above it", format_args!("group {group}")),
         }
-        open_groups.extend(number(track).filter(|_| track.is("GroupTrack")));
+        let opens = track.is("GroupTrack") && open_groups.len() < MAX_GROUP_DEPTH;
+        open_groups.extend(number(track).filter(|_| opens));
     }
 
-    fn counts(&mut self, root: Node, (returns, scenes): (usize, usize), track: Node) {
+    fn counts(&mut self, is_strict: bool, (returns, scenes): (usize, usize), track: Node) {
         let lists = [
             ("DeviceChain/Mixer/Sends", returns, "sends", "returns"),
             ("DeviceChain/MainSequencer/ClipSlotList", scenes, "slots", "scenes"),
@@ -184,9 +190,6 @@ impl Survey {
                 );
             }
         }
-        // Live 12.3 writes these slots itself.
-        let is_strict =
-            root.attribute("MinorVersion").is_some_and(|version| version.starts_with("12.0_124"));
         let has_slots = track.list("DeviceChain/FreezeSequencer/ClipSlotList").next().is_some();
         if is_strict && has_slots && track.is("GroupTrack") {
             self.note("freeze slots on a group", format_args!("in Live 12.4"));

@@ -10,6 +10,7 @@ use setwright_set::{
 
 use crate::automation::Lanes;
 use crate::error::tag;
+use crate::limits::MAX_GROUP_DEPTH;
 use crate::racks::{self, DeviceNode};
 use crate::reader::{Reader, locate, position};
 use crate::xml::Node;
@@ -51,18 +52,23 @@ pub fn list<'a>(reader: &mut Reader, song: Node<'a>) -> Vec<Source<'a>> {
     found.sort_by_key(|&(_, kind)| kind == TrackKind::Return);
     let numbered = found.partition_point(|&(_, kind)| kind.is_numbered());
 
-    let mut open_groups = HashMap::new();
+    let mut open_groups: HashMap<i64, (Id, usize)> = HashMap::new();
     let mut sources = Vec::new();
     for (index, (node, kind)) in found.into_iter().enumerate() {
         let name = shown_name(node, kind, index, numbered);
         let mut track = Track::new(reader.id("t", node, index), kind, &name);
         let number = node.attribute("Id").and_then(|id| id.parse::<i64>().ok());
+        let mut depth = 0;
         reader.in_track(&name, |reader| {
             // Only a group above a track can hold it, which also rules out cycles.
             if let Some(group) = node.integer_at("TrackGroupId").filter(|&group| group >= 0) {
-                track.group = open_groups.get(&group).cloned();
-                if track.group.is_none() {
-                    reader.warn(format_args!("no group {group} lies above it; read as ungrouped"));
+                match open_groups.get(&group) {
+                    None => reader
+                        .warn(format_args!("no group {group} lies above it; read as ungrouped")),
+                    Some((_, MAX_GROUP_DEPTH)) => reader.warn(format_args!(
+                        "its groups nest past the limit of {MAX_GROUP_DEPTH}; read as ungrouped"
+                    )),
+                    Some((id, above)) => (track.group, depth) = (Some(id.clone()), above + 1),
                 }
             }
             match number {
@@ -74,7 +80,7 @@ pub fn list<'a>(reader: &mut Reader, song: Node<'a>) -> Vec<Source<'a>> {
             }
         });
         if let (TrackKind::Group, Some(number)) = (kind, number) {
-            open_groups.insert(number, track.id.clone());
+            open_groups.insert(number, (track.id.clone(), depth));
         }
         sources.push(Source { node, track });
     }

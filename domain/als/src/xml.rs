@@ -7,9 +7,10 @@ use std::borrow::Cow;
 
 use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes;
+use setwright_music::excerpt;
 
 use crate::ReadError;
-use crate::error::{excerpt, tag};
+use crate::error::tag;
 use crate::limits::{MAX_DEPTH, MAX_ELEMENTS};
 
 pub struct Tree<'a> {

@@ -55,3 +55,8 @@ impl Note {
             && self.muted == other.muted
     }
 }
+
+/// By start, then pitch. Those in one place keep their order.
+pub fn sort_notes(notes: &mut [Note]) {
+    notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.pitch.cmp(&b.pitch)));
+}

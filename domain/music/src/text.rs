@@ -39,11 +39,16 @@ pub fn words(name: &str) -> Vec<String> {
     words
 }
 
-/// Outside text made fit for a message: quoted, on one line and of bounded length.
+/// Outside text made fit for a message: on one line, and cut after this many characters.
+pub fn excerpt(text: &str, most: usize) -> String {
+    let mut letters = text.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let start: String = letters.by_ref().take(most).collect();
+    if letters.next().is_some() { start + "..." } else { start }
+}
+
+/// A short excerpt in quotes.
 pub fn quote(text: &str) -> String {
-    let mut letters = text.trim().chars().map(|c| if c.is_control() { ' ' } else { c });
-    let start: String = letters.by_ref().take(60).collect();
-    format!("\"{start}{}\"", if letters.next().is_some() { "..." } else { "" })
+    format!("\"{}\"", excerpt(text.trim(), 60))
 }
 
 /// Lower case with no spaces, and typographic signs as their ASCII forms.

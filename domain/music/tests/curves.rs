@@ -103,6 +103,21 @@ fn refusals_teach() {
     assert!(too_fast.is_err_and(|error| error.is_too_large()));
 }
 
+#[test]
+fn a_vanishing_rate_is_too_many_cycles() {
+    let refused = Curve::Sawtooth.strokes(timing(4.5, 5.5, Some(1e-320)));
+    assert!(refused.is_err_and(|error| error.is_too_large()));
+}
+
+#[test]
+fn an_easing_may_be_two_words_and_takes_no_settings() {
+    for (text, name) in [("ease in", "easing in"), ("ease out", "easing out"), ("in out", "easing")]
+    {
+        assert_eq!(Curve::parse(text).unwrap(), Curve::parse(name).unwrap());
+    }
+    assert!(Curve::parse("bounce 5").is_err());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(6), ..ProptestConfig::default() })]
 

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use setwright_music::notation::{MAX_REPEATS, MAX_TEXT_BYTES, Pad, format, parse};
+use setwright_music::notation::{Pad, format, parse, parse_for_kit};
 use setwright_music::{Beats, Meter, Note};
 
 #[track_caller]
@@ -143,15 +143,9 @@ fn errors_name_the_place_and_the_cause() {
 }
 
 #[test]
-fn limits_are_told_from_mistakes() {
-    for text in [
-        " ".repeat(MAX_TEXT_BYTES + 1),
-        "hat 1/16: xxxx; repeat bar 1 through 2000000000".to_owned(),
-        "1|1 C3 1/4; repeat 1|1-1|1.00001 through 9".to_owned(),
-        format!("1|1 C3 1/4{}", "; repeat bar 1 through 2".repeat(MAX_REPEATS + 1)),
-    ] {
-        assert!(parse(&text, Meter::COMMON, &[]).unwrap_err().is_too_large());
-    }
+fn a_held_step_cannot_pass_the_end_of_the_timeline() {
+    check("kick 100000bar: x__", "1|1 C1 300000bar");
+    assert!(parse("kick 100000bar: x___", Meter::COMMON, &[]).unwrap_err().is_too_large());
 }
 
 #[test]
@@ -200,13 +194,15 @@ proptest! {
             prop_assert!(read.iter().any(|other| other.same(note)), "{:?}", note);
         }
     }
+}
 
-    #[test]
-    fn any_text_gives_playable_notes_or_an_error(
-        text in "(chords:|repeat|bars?|through|kick|1\\|1 |1/4|C3|[-0-9|/.+:;\\[\\] xv_é♭\n]){0,14}",
-    ) {
-        for note in parse(&text, Meter::COMMON, &kit()).unwrap_or_default() {
-            prop_assert!(note.pitch <= 127 && note.duration.0 > 0.0 && note.velocity > 0.0);
-        }
-    }
+#[test]
+fn only_so_many_drums_may_be_missing_from_a_kit() {
+    let pads = [Pad { name: "Kick".into(), note: 36 }];
+    let read = |count: usize| {
+        let lanes: String = (0..count).map(|number| format!("clap {number} 1/4: x\n")).collect();
+        parse_for_kit(&lanes.repeat(2), Meter::COMMON, &pads)
+    };
+    assert_eq!(read(128).unwrap().1.len(), 128);
+    assert!(read(129).unwrap_err().is_too_large());
 }

@@ -26,7 +26,10 @@ impl Set {
             let width = typed.len() - rest.len();
             track.name = match track.kind {
                 TrackKind::Return => format!("{prefix}-{typed}"),
-                kind if kind.is_numbered() && width > 0 => format!("{prefix:0>width$}{rest}"),
+                kind if kind.is_numbered() && width > 0 => {
+                    // `format!` panics at a width above 65,535.
+                    "0".repeat(width.saturating_sub(prefix.len())) + &prefix + rest
+                }
                 _ => typed.to_owned(),
             };
         }

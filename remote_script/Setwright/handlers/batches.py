@@ -108,6 +108,7 @@ class _Batch:
         has_written = False
         index = 0
         try:
+            tidy = [*request.get("tidy", ()), *(END_UNDO_STEP if as_undo_step else ())]
             for index, step in enumerate(request["steps"]):  # noqa: B007 (used on failure)
                 if step["do"] in WRITING_STEPS and not has_written:
                     if as_undo_step:
@@ -124,7 +125,7 @@ class _Batch:
             return {"status": status, "step": index, "error": cause[:MAX_ERROR_CHARS]}
         finally:
             if has_written:
-                self._tidy([*request.get("tidy", ()), *(END_UNDO_STEP if as_undo_step else ())])
+                self._tidy(tidy)
 
     def _tidy(self, steps: list[dict[str, Any]]) -> None:
         for step in steps:

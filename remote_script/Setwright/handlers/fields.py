@@ -30,7 +30,7 @@ class Field:
     def __init__(self, spec: dict[str, Any]) -> None:
         self.spec = spec
         self.key = spec["key"]
-        self.label = json.dumps(self.key) + ":"
+        self.label = json.dumps(str(self.key)) + ":"
         self.on = spec.get("on")
         self.when = spec.get("when")
         self.condition = tuple(spec.get("if", ()))

@@ -39,7 +39,7 @@ def read(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
         except Exception:
             continue
     more = "".join(f',"{key}":{json.dumps(value)}' for key, value in extras.items() if value)
-    reader.text[-1:] = (more + "}").encode()
+    reader.text[-1:] = ((more[1:] if reader.text == b"{}" else more) + "}").encode()
     if len(reader.text) > LARGE_REPLY_BYTES:
         yield True
     return reader.text.decode()

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import struct
 
 import pytest
 from script_rig import call, field, frame, put
@@ -10,12 +9,13 @@ from script_rig import call, field, frame, put
 HTTP = b"POST / HTTP/1.1\r\nHost: 127.0.0.1\r\nOrigin: http://localhost\r\n\r\n{}"
 BAD_FRAMES = {
     "http": HTTP,
-    "oversized": struct.pack(">I", 16 * 1024 * 1024 + 1),
     "empty": frame(b""),
     "not utf-8": frame(b"\xff\xfe\x00"),
     "not json": frame(b"{nope"),
     "not an object": frame([1, 2]),
-    "deep": frame(b'{"op":' + b"[" * 20000 + b"]" * 20000 + b"}"),
+    "not a number": frame(b'{"op": "hello", "id": NaN}'),
+    "too large a number": frame(b'{"op": "hello", "id": -1E+999}'),
+    "a list for an id": frame({"op": "hello", "id": []}),
 }
 BAD_GREETINGS = {
     "wrong token": frame({"op": "hello", "token": "0" * 48}),
@@ -23,7 +23,6 @@ BAD_GREETINGS = {
     "token of another type": frame({"op": "hello", "token": True}),
     "reload": frame({"op": "reload"}),
     "no greeting": b"",
-    "long greeting": struct.pack(">I", 1025),
     **BAD_FRAMES,
 }
 
@@ -31,6 +30,8 @@ BAD_GREETINGS = {
 def closes_and_changes_nothing(rig, engine, peer, data):
     before = rig.standin.state()
     peer.socket.sendall(data + frame(engine.batch_request(put(["tempo"], 99))))
+    if peer.identity:
+        assert "the frame was refused: " in peer.reply()["error"]
     assert peer.reply() is None
     assert engine.read(field("tempo")) == {"tempo": 120}
     assert rig.standin.state() == before
@@ -42,7 +43,7 @@ def test_a_bad_greeting_closes_that_connection_without_a_word(rig, engine, name)
 
 
 @pytest.mark.parametrize("name", BAD_FRAMES)
-def test_a_bad_frame_closes_even_a_trusted_connection(rig, engine, name):
+def test_a_bad_frame_closes_even_a_trusted_connection_and_says_why(rig, engine, name):
     closes_and_changes_nothing(rig, engine, rig.engine(), BAD_FRAMES[name])
 
 

@@ -4,9 +4,12 @@
 mod law;
 mod table;
 
+use std::collections::HashSet;
+
 use setwright_set::{Automated, Device, Found, Id, Parameter, ParameterDetails, Search};
 
 use crate::automation::Lanes;
+use crate::limits::MAX_CHOICES;
 use crate::racks;
 use crate::reader::{Reader, locate};
 use crate::xml::Node;
@@ -19,6 +22,7 @@ const MAX_NAME_BYTES: usize = 200;
 const MOST_STEPS: f64 = 128.0;
 /// A mapping on this MIDI channel, which no controller has, is to a macro.
 const MACRO_CHANNEL: i64 = 16;
+const MACROS: u8 = 16;
 const SCAN_STEPS: usize = 200;
 
 /// A parameter and its element.
@@ -30,6 +34,7 @@ pub(crate) struct Saved<'a> {
     number: f64,
     range: Option<[f64; 2]>,
     is_stepped: bool,
+    is_switch: bool,
 }
 
 pub fn is_tabled(class: &str) -> bool {
@@ -80,7 +85,7 @@ pub(crate) fn read<'a>(
     let read = |(index, saved): (usize, Saved<'a>)| {
         let parameter = || Automated::Member(format!("parameters.{index}"));
         lanes.read(reader, saved.node, id, parameter, |number| saved.law.value(number));
-        let details = saved.details(lanes.events(saved.node).is_some());
+        let details = saved.details(reader, lanes.events(saved.node).is_some());
         Parameter { value: saved.law.value(saved.number), name: saved.name, details }
     };
     list(device).into_iter().enumerate().map(read).collect()
@@ -88,8 +93,10 @@ pub(crate) fn read<'a>(
 
 pub(crate) fn list(device: Node) -> Vec<Saved> {
     let mut found = Vec::new();
-    collect(device, device, "", &mut found);
-    found
+    collect(device, "", &mut found);
+    // Naming one searches the device, so a crafted file must not get that done for every copy.
+    let mut named = HashSet::new();
+    found.into_iter().map(|saved| saved.named(device, &mut named)).collect()
 }
 
 pub(crate) fn saved_number(text: &str) -> Option<f64> {
@@ -101,7 +108,7 @@ pub(crate) fn saved_number(text: &str) -> Option<f64> {
 }
 
 /// Those of plug-ins and Max devices carry names of their own.
-fn collect<'a>(device: Node<'a>, parent: Node<'a>, prefix: &str, found: &mut Vec<Saved<'a>>) {
+fn collect<'a>(parent: Node<'a>, prefix: &str, found: &mut Vec<Saved<'a>>) {
     for node in parent.children() {
         let is_too_deep = prefix.len() + node.name().len() > MAX_NAME_BYTES;
         if node.children().next().is_none() || racks::holds_chains(node) || is_too_deep {
@@ -114,62 +121,68 @@ fn collect<'a>(device: Node<'a>, parent: Node<'a>, prefix: &str, found: &mut Vec
         };
         let path = format!("{prefix}{}", node.name());
         let Some(text) = locate(holder, "Manual").and_then(Node::value) else {
-            collect(device, node, &(path + "/"), found);
+            collect(node, &(path + "/"), found);
             continue;
         };
         let name = name.map_or(path, String::from);
         // A plug-in's list is padded with nameless slots.
         if let Some(number) = saved_number(&text).filter(|_| !name.is_empty()) {
             let is_switch = matches!(text.trim(), "true" | "false");
-            found.push(Saved::new(device, holder, name, number, is_switch));
+            found.push(Saved::new(holder, name, number, is_switch));
         }
     }
 }
 
 impl<'a> Saved<'a> {
-    fn new(
-        device: Node<'a>,
-        node: Node<'a>,
-        path: String,
-        number: f64,
-        is_switch: bool,
-    ) -> Saved<'a> {
+    fn new(node: Node<'a>, path: String, number: f64, is_switch: bool) -> Saved<'a> {
         // A mapping narrows this range to the controller's.
         let stated = node.child("MidiControllerRange").filter(|_| node.child("KeyMidi").is_none());
         let end = |end| saved_number(&stated?.text_at(end)?);
         let stated =
             end("Min").zip(end("Max")).map(<[f64; 2]>::from).filter(|[min, max]| min < max);
         let is_stepped = is_switch || node.child("ModulationTarget").is_none();
-        let saved =
-            Saved { node, name: path, law: Law::AS_SAVED, number, range: stated, is_stepped };
-        let fits = |row: &&Row| row.path == saved.name && row.fits(device, stated);
-        match table::rows(device.name()).find(fits) {
-            Some(row) => {
-                Saved { name: row.name.to_string(), law: row.law, range: Some(row.range), ..saved }
+        Saved { node, name: path, law: Law::AS_SAVED, number, range: stated, is_stepped, is_switch }
+    }
+
+    /// With Live's name and units, where they are known and its path is not among those `named`.
+    fn named(self, device: Node, named: &mut HashSet<String>) -> Saved<'a> {
+        let rows = || table::rows(device.name());
+        let knob = self.name.strip_prefix("MacroControls.").and_then(|index| index.parse().ok());
+        let knob = knob.filter(|index: &u8| *index < MACROS);
+        let path = || knob.map_or_else(|| self.name.clone(), |index| index.to_string());
+        let is_first =
+            (knob.is_some() || rows().any(|row| row.path == self.name)) && named.insert(path());
+        let fits = |row: &&Row| row.path == self.name && row.fits(device, self.range);
+        match (rows().filter(|_| is_first).find(fits), knob.filter(|_| is_first)) {
+            (Some(row), _) => {
+                Saved { name: row.name.to_string(), law: row.law, range: Some(row.range), ..self }
             }
             // Its path is the name of a row that it does not fit.
-            None if table::rows(device.name()).any(|row| row.name == saved.name) => {
-                Saved { name: format!("{} (raw)", saved.name), ..saved }
+            _ if rows().any(|row| row.name == self.name) => {
+                Saved { name: format!("{} (raw)", self.name), ..self }
             }
-            None if is_switch => {
-                let name = if saved.name == "On" { "Device On".to_owned() } else { saved.name };
-                Saved { name, law: Law::SWITCH, range: Some([0.0, 1.0]), ..saved }
+            _ if self.is_switch => {
+                let name = if self.name == "On" { "Device On".to_owned() } else { self.name };
+                Saved { name, law: Law::SWITCH, range: Some([0.0, 1.0]), ..self }
             }
-            None => match saved.name.strip_prefix("MacroControls.") {
-                Some(index) => {
-                    let name = device.text_at(&format!("MacroDisplayNames.{index}"));
-                    let name = name.filter(|name| !name.is_empty());
-                    let name = name.map_or(saved.name, String::from);
-                    Saved { name, range: Some([0.0, 127.0]), is_stepped: false, ..saved }
-                }
-                None => saved,
-            },
+            (_, Some(index)) => {
+                let name = device.text_at(&format!("MacroDisplayNames.{index}"));
+                let name = name.filter(|name| !name.is_empty()).map_or(self.name, String::from);
+                Saved { name, range: Some([0.0, 127.0]), is_stepped: false, ..self }
+            }
+            _ => self,
         }
     }
 
-    fn details(&self, automated: bool) -> Option<ParameterDetails> {
+    fn details(&self, reader: &mut Reader, automated: bool) -> Option<ParameterDetails> {
         let [min, max] = self.range?.map(|end| self.law.value(end));
-        let items = match self.law {
+        let items: Vec<String> = match self.law {
+            _ if reader.choices > MAX_CHOICES => {
+                reader.warn(format_args!(
+                    "the parameters pass the limit of {MAX_CHOICES} choices; the rest list none"
+                ));
+                Vec::new()
+            }
             Law::Menu(items) => items.iter().map(|item| (*item).to_owned()).collect(),
             Law::AS_SAVED
                 if self.is_stepped && max - min <= MOST_STEPS && self.number.fract() == 0.0 =>
@@ -178,6 +191,7 @@ impl<'a> Saved<'a> {
             }
             _ => Vec::new(),
         };
+        reader.choices += items.len();
         Some(ParameterDetails {
             min,
             max,

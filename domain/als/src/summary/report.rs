@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use setwright_music::{Beats, pitch_name, trimmed_decimal};
+use setwright_music::{Beats, excerpt, pitch_name, trimmed_decimal};
 use setwright_set::PluginFormat;
 use setwright_set::units::fader::FLOOR_DB;
 
@@ -10,7 +10,6 @@ use super::{
     Contents, MidiSummary, MixerSummary, Origin, PresetSummary, SetSummary, Summary, TrackSummary,
 };
 use crate::catalogue;
-use crate::error::excerpt;
 
 /// How many names of a list are shown before the rest are only counted.
 const LISTED: usize = 12;

@@ -1,8 +1,8 @@
 //! Files that are refused, each with its cause and place.
 
-use setwright_als::{MAX_DEPTH, MAX_XML_BYTES, ReadError, read};
+use setwright_als::{ReadError, read};
 
-use crate::made_up::{self, gzip, live_file, midi_file, nest, song};
+use crate::made_up::{self, gzip, live_file, midi_file, song};
 
 #[track_caller]
 fn check(file: impl AsRef<[u8]>, message: &str) -> ReadError {
@@ -67,35 +67,4 @@ fn entities_are_never_expanded() {
     let declared = "<!DOCTYPE Ableton [<!ENTITY more \"much more\">]>\n<Ableton ";
     let xml = song().replace("<Ableton ", declared).replace("\"Bus\"", "\"&more;\"");
     assert_eq!(made_up::read(&xml).set.tracks[0].name, "&more;");
-}
-
-#[test]
-fn racks_nest_up_to_the_limit_and_no_further() {
-    let nested = |racks: usize| {
-        let path = vec!["AudioEffectGroupDevice/Branches/Branch/DeviceChain/Devices"; racks];
-        live_file(&nest(&path.join("/"), ""))
-    };
-    let racks = (MAX_DEPTH - 1) / 5;
-    assert_eq!(made_up::read(&nested(racks)).set.devices().count(), racks);
-    assert!(check(nested(racks + 1), "limit of 256 levels at line 258").is_too_large());
-}
-
-#[test]
-fn a_gzip_bomb_is_refused_whatever_size_it_claims() {
-    let block = vec![b' '; 10_000_000];
-    let mut bomb = gzip(&block).repeat(MAX_XML_BYTES as usize / block.len() + 1);
-    bomb.extend(gzip(b"<Ableton />"));
-    assert!(check(bomb, "inflates past the limit of 1000 MB").is_too_large());
-}
-
-#[test]
-fn a_flood_of_elements_is_refused() {
-    let flood = live_file(&"<a/>".repeat(setwright_als::MAX_ELEMENTS));
-    assert!(check(flood, "limit of 20000000 elements").is_too_large());
-}
-
-#[test]
-fn a_flood_of_tracks_is_refused() {
-    let flood = made_up::set(&"<MidiTrack/>".repeat(setwright_als::MAX_OBJECTS + 1));
-    assert!(check(flood, "the limit is 1000000").is_too_large());
 }

@@ -1,6 +1,8 @@
 //! Tests of reading files, through the public API, linked as one binary.
 
 mod bad_input;
+#[path = "../../../../tests/fuzzer/mod.rs"]
+mod fuzzer;
 mod made_up;
 mod midi;
 mod mutation;

@@ -80,7 +80,10 @@ impl Curve {
                 "hits and up to 64 slots, as in euclidean 5/16",
             ),
             "stochastic" => plain(Curve::Stochastic),
-            _ => return easing(&name).filter(|_| !name.is_empty()).ok_or_else(|| unknown(text)),
+            _ => {
+                let whole = name + &settings.concat();
+                return easing(&whole).filter(|_| !whole.is_empty()).ok_or_else(|| unknown(text));
+            }
         };
         curve.ok_or_else(|| ParseError::about(text, format!("is not right: {name} takes {takes}")))
     }

@@ -91,11 +91,11 @@ impl Timing {
     pub fn cycles(&self, origin: Beats, length: Beats) -> Result<Vec<Span>, ParseError> {
         let first = (((self.span.start - origin).0 + Beats::TOLERANCE) / length.0).floor();
         let after = (((self.span.end - origin).0 - Beats::TOLERANCE) / length.0).ceil();
-        if after - first > MAX_CYCLES as f64 {
+        // A vanishing length makes both ends infinite.
+        if !after.is_finite() || after - first > MAX_CYCLES as f64 {
             return Err(ParseError::too_large(format!(
-                "the range holds {} cycles and the limit is {MAX_CYCLES}; give a slower `rate` or a \
-                 shorter `range`",
-                after - first
+                "the range holds more than {MAX_CYCLES} cycles, the limit; give a slower `rate` or \
+                 a shorter `range`"
             )));
         }
         let line = |index: usize| origin + Beats((first + index as f64) * length.0);

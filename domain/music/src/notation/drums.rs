@@ -95,11 +95,9 @@ pub fn drum_role(name: &str) -> Option<DrumRole> {
     let words = words(name);
     let alone = words.iter().filter(|word| word.starts_with(char::is_alphabetic)).count() == 1;
     // "Oh" and "Ch" are also a lyric and a channel, so among other words they need capitals.
-    let counts = |word: &&String| {
-        alone
-            || !["oh", "ohh", "ch"].contains(&word.as_str())
-            || name.contains(&word.to_uppercase())
-    };
+    let doubtful = [("oh", "OH"), ("ohh", "OHH"), ("ch", "CH")]
+        .map(|(word, capitals)| (!alone && !name.contains(capitals)).then_some(word));
+    let counts = |word: &&String| !doubtful.contains(&Some(word.as_str()));
     let bass_drum = words.windows(2).any(|pair| pair == ["bass", "drum"]).then_some(DrumRole::Kick);
     let role = words
         .iter()
@@ -120,6 +118,12 @@ struct KnownPad<'a> {
     pad: &'a Pad,
     words: Vec<String>,
     role: Option<DrumRole>,
+}
+
+impl KnownPad<'_> {
+    fn has(&self, word: &str) -> bool {
+        self.words.iter().any(|own| same_word(own, word))
+    }
 }
 
 impl<'a> Kit<'a> {
@@ -150,12 +154,11 @@ impl<'a> Kit<'a> {
                 )
             });
         }
-        let has = |pad: &KnownPad, word: &str| pad.words.iter().any(|own| same_word(own, word));
-        let named = |pad: &KnownPad| wanted.iter().all(|word| has(pad, word));
+        let named = |pad: &KnownPad| wanted.iter().all(|word| pad.has(word));
         let plays = |pad: &KnownPad| {
             let cymbal = matches!(pad.role, Some(DrumRole::Crash | DrumRole::Ride));
             (role.is_some() && pad.role == role || role == Some(DrumRole::Cymbal) && cymbal)
-                && details.iter().all(|word| has(pad, word))
+                && details.iter().all(|word| pad.has(word))
         };
         let found = [exact, self.pads_where(plays), self.pads_where(named)]
             .into_iter()
@@ -199,7 +202,6 @@ impl<'a> Kit<'a> {
         };
         let notes = |pads: Vec<&Pad>| pads.iter().map(|pad| pad.note).collect::<Vec<u8>>();
         let details = details(&wanted);
-        let has = |pad: &KnownPad, word: &str| pad.words.iter().any(|own| same_word(own, word));
         let general = GENERAL_MIDI
             .iter()
             .filter(|(role, _)| self.pads.is_empty() && details.is_empty() && covers(*role));
@@ -207,10 +209,10 @@ impl<'a> Kit<'a> {
             [
                 notes(self.pads_where(|pad| !wanted.is_empty() && pad.words == wanted)),
                 notes(self.pads_where(|pad| {
-                    pad.role.is_some_and(covers) && details.iter().all(|word| has(pad, word))
+                    pad.role.is_some_and(covers) && details.iter().all(|word| pad.has(word))
                 })),
                 notes(self.pads_where(|pad| {
-                    !wanted.is_empty() && wanted.iter().all(|word| has(pad, word))
+                    !wanted.is_empty() && wanted.iter().all(|word| pad.has(word))
                 })),
                 general.flat_map(|(_, notes)| notes.iter().copied()).collect(),
             ];

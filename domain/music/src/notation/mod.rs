@@ -11,5 +11,5 @@ mod write;
 pub use chord::pitches as chord_pitches;
 pub use drums::{DrumRole, Pad, drum_role};
 pub use pitches::parse_pitches;
-pub use read::{MAX_NOTES, MAX_REPEATS, MAX_TEXT_BYTES, Padless, parse, parse_for_kit};
+pub use read::{MAX_NOTES, Padless, parse, parse_for_kit};
 pub use write::format;

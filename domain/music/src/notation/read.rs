@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use super::chord;
 use super::drums::{Kit, Pad};
 use crate::text::{decimal, plain};
-use crate::{Beats, Meter, MeterMap, Note, ParseError, quote};
+use crate::{Beats, Meter, MeterMap, Note, ParseError, quote, sort_notes};
 
-pub const MAX_TEXT_BYTES: usize = 4 << 20;
+const MAX_TEXT_BYTES: usize = 4 << 20;
 pub const MAX_NOTES: usize = 50_000;
 /// Each `repeat` looks through every note so far, so their number needs a limit of its own.
-pub const MAX_REPEATS: usize = 256;
+const MAX_REPEATS: usize = 256;
+/// As many as a kit can have pads. Each keeps an error that lists those it has.
+const MAX_PADLESS: usize = 128;
 
 const NOTE_FORM: &str = "write bar|beat, pitch and length, as in 1|1 C3 1/4 v100";
 const LANE_FORM: &str = "write a drum, a step and a pattern, as in kick 1/16: x... x...";
@@ -56,7 +58,7 @@ pub fn parse_for_kit(
             })?;
         }
     }
-    reader.notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.pitch.cmp(&b.pitch)));
+    sort_notes(&mut reader.notes);
     Ok((reader.notes, reader.padless))
 }
 
@@ -109,8 +111,16 @@ impl Reader<'_> {
 
     /// Nothing for a drum that the kit lacks.
     fn pitch(&mut self, name: &str) -> Result<Option<u8>, ParseError> {
+        if self.padless.contains_key(&name.to_lowercase()) {
+            return Ok(None);
+        }
         match self.kit.note(name) {
             Err(error) if self.kit.lacks(name) => {
+                if self.padless.len() == MAX_PADLESS {
+                    return Err(ParseError::too_large(format!(
+                        "the kit lacks more than {MAX_PADLESS} of these drums, the limit; name its pads"
+                    )));
+                }
                 self.padless.insert(name.to_lowercase(), error);
                 Ok(None)
             }
@@ -152,6 +162,7 @@ impl Reader<'_> {
                 '_' if sounding => {
                     if let Some(held) = self.notes.last_mut() {
                         held.duration = held.duration + step;
+                        check_end(held)?;
                     }
                     continue;
                 }
@@ -220,15 +231,20 @@ impl Reader<'_> {
                 "this makes more than {MAX_NOTES} notes, the limit; write fewer bars and let the clip loop"
             )));
         }
-        if Beats::LIMIT.before(note.span().end) {
-            return Err(ParseError::too_large(format!(
-                "a note ends after Live's timeline of {} beats",
-                Beats::LIMIT.0
-            )));
-        }
+        check_end(&note)?;
         self.notes.push(note);
         Ok(())
     }
+}
+
+fn check_end(note: &Note) -> Result<(), ParseError> {
+    if Beats::LIMIT.before(note.span().end) {
+        return Err(ParseError::too_large(format!(
+            "a note ends after Live's timeline of {} beats; make it shorter or earlier",
+            Beats::LIMIT.0
+        )));
+    }
+    Ok(())
 }
 
 fn with_options(mut note: Note, options: &[String]) -> Result<Note, ParseError> {

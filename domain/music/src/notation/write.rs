@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::text::shortest;
-use crate::{Beats, Meter, MeterMap, Note, pitch_name};
+use crate::{Beats, Meter, MeterMap, Note, pitch_name, sort_notes};
 
 /// Replies are paged by line, so a dense bar takes several.
 const LINE_BYTES: usize = 500;
@@ -50,7 +50,7 @@ impl Item {
 
 fn fold_chords(notes: &[Note], meter: Meter, bars: &MeterMap) -> Vec<Item> {
     let mut notes = notes.to_vec();
-    notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.pitch.cmp(&b.pitch)));
+    sort_notes(&mut notes);
     let mut items: Vec<Item> = Vec::new();
     let mut chords: HashMap<(String, String), usize> = HashMap::new();
     for note in &notes {

@@ -5,7 +5,7 @@ mod resolve;
 mod show;
 
 use serde::{Deserialize, Serialize};
-use setwright_music::{Beats, Span};
+use setwright_music::{Beats, Span, excerpt};
 
 pub use resolve::same_name;
 
@@ -101,10 +101,11 @@ impl Address {
             return Err(Refusal::new(
                 crate::Code::TooLarge,
                 format!("an address can be at most {MAX_BYTES} bytes long"),
-            ));
+            )
+            .then("Use numbers, as in track 2/device 1, or an id."));
         }
         let malformed = |why: &str| {
-            Refusal::invalid(format!("the address `{text}` {why}"))
+            Refusal::invalid(format!("the address `{}` {why}", echo(text)))
                 .then("Write it like Bass, Bass/scene 2, Bass/bar 33, Bass/EQ Eight or \"AC/DC\"/scene 1.")
         };
         let mut segments = Vec::new();
@@ -131,6 +132,11 @@ impl Address {
             }
         }
     }
+}
+
+/// What was typed, fit for a message.
+fn echo(text: &str) -> String {
+    excerpt(text, 200)
 }
 
 /// Reads up to the closing quote. Two quotes stand for one.

@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Address, Object, ObjectKind, Segment, Target};
+use super::{Address, Object, ObjectKind, Segment, Target, echo};
 use crate::natives::Native;
 use crate::{Blocked, Chain, Clip, Code, Device, Id, Need, Refusal, Set, Track, Value, property};
 
@@ -27,7 +27,8 @@ impl Set {
                 }
                 Target::Object(object) => self.inside(object, segment, is_last),
                 _ => Err(Refusal::invalid(format!(
-                    "`{address}` goes on past a clip, which holds nothing with an address"
+                    "`{}` goes on past a clip, which holds nothing with an address",
+                    echo(address)
                 ))
                 .into()),
             }?;
@@ -37,7 +38,7 @@ impl Set {
 
     /// The object that an address names; a slot or a bar stands for the clip there.
     pub fn resolve_object(&self, address: &str) -> Result<Object, Blocked> {
-        let target = self.resolve(address)?;
+        let (target, address) = (self.resolve(address)?, echo(address));
         match (self.clip_at(&target)?, target) {
             (Some(clip), _) => Ok(ObjectKind::Clip.with(&clip.id)),
             (None, Target::Object(object)) => Ok(object),
@@ -233,7 +234,6 @@ impl Set {
                     span: self.meter_map().parse_range(text)?,
                 });
             }
-
             Segment::Take(number) => {
                 return nth(self.takes_of(&track.id), *number, "take", place)
                     .map(|take| Target::Object(ObjectKind::Track.with(&take.id)));
@@ -332,6 +332,7 @@ impl Set {
         names: impl IntoIterator<Item = &'a str>,
     ) -> Result<Target, Blocked> {
         const SHOWN: usize = 12;
+        let name = &echo(name);
         match found.len() {
             0 => Err(Refusal::not_found(
                 format!("nothing in {place} is called `{name}`"),
@@ -383,6 +384,7 @@ fn nth<T>(
 }
 
 fn unlabelled(number: &str) -> Blocked {
+    let number = echo(number);
     Refusal::invalid(format!("the number `{number}` needs its label, and nothing has it as a name"))
         .then("Write it like `track 2/scene 3` or `track 2/bar 3`; numbers count from 1.")
         .into()

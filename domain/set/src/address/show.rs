@@ -2,11 +2,12 @@
 
 use setwright_music::Beats;
 
-use super::{Address, Object, ObjectKind, Segment, Target, same_name};
+use super::{Address, MAX_BYTES, Object, ObjectKind, Segment, Target, same_name};
 use crate::{Device, Id, Place, Set, Track, TrackKind, return_letter};
 
 impl Set {
-    /// Valid input for as long as nothing is renamed or reordered; the id, if it is not here.
+    /// Valid input for as long as nothing is renamed or reordered; else the id, if it is not here
+    /// or lies too deep for an address.
     pub fn address(&self, id: &Id) -> String {
         if let Some(track) = self.track(id) {
             return self.track_address(track);
@@ -24,12 +25,14 @@ impl Set {
             return self.place_address(&track.id, &clip.place);
         }
         let in_track = |track: &Track| {
+            let is_its_take = |take: &&Track| take.group.as_ref() == Some(&track.id);
             let rivals = track
                 .clips
                 .seen()
                 .iter()
                 .map(|clip| clip.props.name())
-                .chain(self.scenes.iter().map(|scene| scene.props.name()));
+                .chain(self.scenes.iter().map(|scene| scene.props.name()))
+                .chain(self.takes.iter().filter(is_its_take).map(|take| take.name.as_str()));
             let path = device_path(track.devices.seen(), id, &|name| {
                 rivals.clone().any(|rival| same_name(rival, name))
             })?;
@@ -38,6 +41,7 @@ impl Set {
         self.tracks
             .iter()
             .find_map(in_track)
+            .filter(|address| address.len() <= MAX_BYTES)
             .unwrap_or_else(|| if *id == Id::song() { "song".to_owned() } else { id.to_string() })
     }
 

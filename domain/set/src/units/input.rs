@@ -1,6 +1,8 @@
 //! What a musician types, as a raw value: absolute, or relative to the current one.
 
-use setwright_music::{SCALE_NAMES, near_matches, parse_pitch, parse_pitch_class, quote, squeeze};
+use setwright_music::{
+    SCALE_NAMES, Scale, near_matches, parse_pitch, parse_pitch_class, quote, squeeze,
+};
 
 use super::fader::{self, FLOOR_DB, Law};
 use super::quantity::split_number;
@@ -27,9 +29,7 @@ impl Unit {
         };
         match self {
             Unit::Text | Unit::Menu => plain_text(text),
-            Unit::WarpMarkers | Unit::Slices | Unit::Matrix => {
-                lists::parse(self, text).map_err(|entry| self.refuse(entry, "cannot be read"))
-            }
+            Unit::WarpMarkers | Unit::Slices | Unit::Matrix => lists::parse(self, text),
             Unit::Pitch => {
                 parse_pitch(text).map(|pitch| Value::Int(pitch.into())).map_err(|_| unknown(&[]))
             }
@@ -51,8 +51,8 @@ impl Unit {
             Unit::PitchClass => parse_pitch_class(text)
                 .map(|class| Value::Int(class.into()))
                 .map_err(|_| unknown(&[])),
-            Unit::Scale => scale(&typed)
-                .map(|name| Value::Text(name.to_owned()))
+            Unit::Scale => Scale::named(0, text)
+                .map(|scale| Value::Text(scale.name.to_owned()))
                 .ok_or_else(|| unknown(SCALE_NAMES)),
             Unit::Time | Unit::Object | Unit::Meter => Err(UnitError(format!(
                 "this holds {} and cannot be set from text",
@@ -162,12 +162,12 @@ impl Unit {
         }
     }
 
-    fn refuse(self, text: &str, complaint: &str) -> UnitError {
+    pub(super) fn refuse(self, text: &str, complaint: &str) -> UnitError {
         UnitError(format!("{} {complaint}; the value must be {}", quote(text), self.describe()))
     }
 }
 
-fn plain_text(text: &str) -> Result<Value, UnitError> {
+pub(super) fn plain_text(text: &str) -> Result<Value, UnitError> {
     let length = text.chars().count();
     if length > MAX_TEXT_CHARS {
         return Err(UnitError(format!(
@@ -191,14 +191,4 @@ fn flag(typed: &str) -> Option<bool> {
         "off" | "false" | "no" | "0" | "0.0" => Some(false),
         _ => None,
     }
-}
-
-fn scale(typed: &str) -> Option<&'static str> {
-    let letters = |text: &str| text.replace("diminished", "dim").replace(['-', '_', '.'], "");
-    let wanted = match letters(typed).as_str() {
-        "ionian" | "maj" => "major".to_owned(),
-        "aeolian" | "naturalminor" | "min" => "minor".to_owned(),
-        other => other.to_owned(),
-    };
-    SCALE_NAMES.iter().copied().find(|name| letters(&squeeze(name)) == wanted)
 }

@@ -2,7 +2,8 @@
 
 use setwright_music::{squeeze, trimmed_decimal};
 
-use super::{Quantity, Unit};
+use super::input::plain_text;
+use super::{Quantity, Unit, UnitError};
 use crate::Value;
 
 const MAX_ENTRIES: usize = 4096;
@@ -48,12 +49,13 @@ pub(super) fn format(unit: Unit, entries: &[Value]) -> String {
     }
 }
 
-/// An error is the entry at fault.
-pub(super) fn parse(unit: Unit, text: &str) -> Result<Value, &str> {
+pub(super) fn parse(unit: Unit, text: &str) -> Result<Value, UnitError> {
+    let unreadable = |entry| unit.refuse(entry, "cannot be read");
     let parts = text.split([';', '\n']).flat_map(|part| part.split(", ")).map(str::trim);
     let parts: Vec<&str> = parts.filter(|part| !part.is_empty() && *part != "none").collect();
     if parts.len() > MAX_ENTRIES {
-        return Err(text);
+        let count = format!("has {} entries, and the limit is {MAX_ENTRIES}", parts.len());
+        return Err(unit.refuse(text, &count));
     }
     let mut entries: Vec<Value> = Vec::new();
     for part in parts {
@@ -65,10 +67,10 @@ pub(super) fn parse(unit: Unit, text: &str) -> Result<Value, &str> {
         let follows = |entry: &Value| {
             entries.last().is_none_or(|last| unit == Unit::Matrix || rises(last, entry))
         };
-        entries.push(entry.filter(follows).ok_or(part)?);
+        entries.push(entry.filter(follows).ok_or_else(|| unreadable(part))?);
     }
     if unit == Unit::WarpMarkers && entries.is_empty() {
-        Err(text)
+        Err(unreadable(text))
     } else {
         Ok(Value::List(entries))
     }
@@ -92,10 +94,12 @@ pub fn merged_matrix(present: &Value, changes: &Value) -> Value {
     )
 }
 
+/// By enough to show in six decimals.
 fn rises(earlier: &Value, later: &Value) -> bool {
+    let shown = |value: &Value| value.number().map(|number| (number * 1e6).round());
     match later {
         Value::List(parts) => earlier.items().iter().zip(parts).all(|(a, b)| rises(a, b)),
-        _ => earlier.number() < later.number(),
+        _ => shown(earlier) < shown(later),
     }
 }
 
@@ -113,11 +117,12 @@ fn marker(text: &str) -> Option<Value> {
 fn modulation(text: &str) -> Option<Value> {
     let (source, rest) = text.split_once('>')?;
     let (target, percent) = rest.rsplit_once('=')?;
+    let target = target.trim_start().trim_end_matches(|c: char| c == ',' || c.is_whitespace());
     let source = squeeze(source.trim_end_matches('-'));
     let source = MODULATION_SOURCES.iter().position(|name| squeeze(name) == source)?;
     let share = amount(percent, "%").filter(|percent| percent.abs() <= 100.0)? / 100.0;
     Some(Value::List(vec![
-        Value::Text(target.trim().to_owned()),
+        plain_text(target).ok().filter(|_| !target.is_empty())?,
         Value::Int(source as i64),
         Value::Float(share),
     ]))

@@ -98,7 +98,8 @@ fn refusals_name_the_cause() {
         (Unit::Color, "70", "0 to 69"),
         (Unit::Color, "#ééé", "#RRGGBB"),
         (Unit::Text, "a\nb", "U+000A"),
-        (Unit::Text, &"x".repeat(1001), "limit is 1000"),
+        (Unit::Slices, "0 s; 0.0000001 s", "rising order"),
+        (Unit::Matrix, "LFO 1 > = 40%", "cannot be read"),
         (Unit::Time, "4", "cannot be set"),
     ] {
         let message = unit.parse(text).unwrap_err().to_string();

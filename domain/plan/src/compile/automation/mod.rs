@@ -20,7 +20,7 @@ use canvas::Canvas;
 use knob::Knob;
 use law::{Law, Level};
 
-const MAX_POINTS: usize = 8192;
+const MAX_POINTS: usize = 16_384;
 /// How many different values are looked up in Live; any more are worked out from the law.
 const MAX_SEARCHES: usize = 96;
 /// Shares of a curve's height that its lines may stray by, each with the most points allowed for it.
