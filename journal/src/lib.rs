@@ -4,6 +4,9 @@ mod clock;
 pub mod events;
 pub mod experiments;
 mod format;
+#[cfg(test)]
+#[path = "../../tests/fuzzer/mod.rs"]
+mod fuzzer;
 pub mod questions;
 mod records;
 mod rehearsal;

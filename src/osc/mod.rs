@@ -7,6 +7,8 @@ mod desk;
 pub mod directory;
 mod errands;
 mod front;
+#[cfg(test)]
+mod fuzz;
 mod listeners;
 mod mapping;
 mod order;
