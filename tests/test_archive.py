@@ -6,10 +6,12 @@ import os
 import re
 import shutil
 import signal
+import time
 from pathlib import Path
 
 import pytest
-from harness import change, refusal, step, write_wav
+from conversation import applied, ask, converse, settle_in, take_back, undisturbed
+from harness import change, differences, refusal, step, write_wav
 from mcp_wire import Mcp
 from saved_sets import SETS, project, xml
 
@@ -21,24 +23,33 @@ RACK = """<InstrumentGroupDevice Id="1"><Branches><InstrumentBranch Id="0"><Devi
 CHAIN = "<DeviceChain><Devices>{}</Devices></DeviceChain>"
 SET = """<Ableton MinorVersion="{schema}"><LiveSet><Tracks><MidiTrack Id="1"><Name>
 <EffectiveName Value="Lead" /></Name><Freeze Value="{frozen}" /><DeviceChain>{track}</DeviceChain>
-</MidiTrack></Tracks><MainTrack><DeviceChain><Mixer><Tempo><Manual Value="{tempo}" /></Tempo>
-</Mixer>{main}</DeviceChain></MainTrack></LiveSet></Ableton>"""
+</MidiTrack>{returns}</Tracks><MainTrack><DeviceChain><Mixer><Tempo>
+<Manual Value="{tempo}" /></Tempo></Mixer>{main}</DeviceChain></MainTrack>
+</LiveSet></Ableton>"""
+RETURN = """<ReturnTrack Id="2"><Name><EffectiveName Value="A-Space" /></Name>
+<DeviceChain>{}</DeviceChain></ReturnTrack>"""
+SCHEMAS = ["9.5_327", "10.0_377", "11.0_11300", "12.0_12203"]
 
 
 def plugin(name, kind="Vst3"):
     return PLUGIN.format(kind, "PlugName" if kind == "Vst" else "Name", name)
 
 
-def save(path, track="", main="", tempo=120, frozen="false", schema="12.0_12203", day=19800):
+def save(
+    path, track="", main="", send="", tempo=120, frozen="false", schema=SCHEMAS[-1], day=19800
+):
     path.parent.mkdir(parents=True, exist_ok=True)
-    fields = dict(
+    text = SET.format(
         track=CHAIN.format(track),
+        returns=send and RETURN.format(CHAIN.format(send)),
         main=CHAIN.format(main),
         tempo=tempo,
         frozen=frozen,
         schema=schema,
     )
-    path.write_bytes(gzip.compress(SET.format(**fields).encode()))
+    if schema in SCHEMAS[:-1]:
+        text = text.replace("MainTrack", "MasterTrack")
+    path.write_bytes(gzip.compress(text.encode()))
     os.utime(path, (day * 86400, day * 86400))
     return path
 
@@ -91,34 +102,45 @@ def drives(tmp_path):
     return one, two
 
 
-def test_which_projects_use_serum_takes_two_calls(studio, drives, tmp_path):
-    assert refusal(studio.call("ask_archive", topic="uses", name="Serum")) == "NO_EVIDENCE"
+def test_job_03_which_old_projects_use_serum(studio, drives):
+    save(drives[0] / "Ancient Project" / "a.als", send=plugin("Serum", "Vst"), schema=SCHEMAS[0])
+    for number in range(780):
+        other = drives[number % 2] / f"Sketch {number // 4} Project" / f"v{number % 4}.als"
+        save(other, plugin("Diva", "Vst"), schema=SCHEMAS[number % 4])
     before = [snapshot(drive) for drive in drives]
-    scanned = studio.call("manage_engine", action="scan", folder=[str(drive) for drive in drives])
-    assert (scanned["projects"], scanned["sets"]) == (5, 19)
-    reasons = {Path(each["file"]).name: each["reason"] for each in scanned["unreadable"]}
-    assert (
-        "truncated" in reasons.pop("Cut.als")
-        and "newer" in reasons.pop("Future.als")
-        and not reasons
-    )
-    answer = studio.call("ask_archive", topic="uses", name="serum")
-    found = {each["name"]: each for each in answer["projects"]}
-    assert {name: (len(each["sets"]), each["formats"]) for name, each in found.items()} == {
-        "Night Bus": (13, ["VST2"]),
-        "Racked": (1, ["AU"]),
-        "Dropped": (1, ["VST3"]),
-        "Café & <Co>": (2, ["VST3"]),
-    }
-    assert found["Racked"]["tracks"] == [{"name": "Lead", "frozen": True}]
-    assert [name for name, each in found.items() if not each["in_newest_set"]] == ["Dropped"]
-    assert {each["name"] for each in answer["others"]} == {"Serum 2", "SerumFX"}
-    assert len(answer["unreadable"]) == 2 and answer["data_source"] == "archive"
+
+    async def story(say):
+        scanned = await say("manage_engine", action="scan", folder="\n".join(map(str, drives)))
+        start = time.monotonic()
+        answer = await say("ask_archive", topic="uses", name="serum")
+        assert time.monotonic() - start < 1
+        return scanned, answer
+
+    scanned, answer = converse(studio, 2, story)
+    assert "sets=800" in scanned and answer.startswith("projects=5 use serum")
+    for reply in scanned, answer:
+        reasons = dict(re.findall(r"(?m)^unreadable.*/(\w+)\.als: (.*)", reply))
+        assert "truncated" in reasons.pop("Cut") and "newer" in reasons.pop("Future")
+        assert not reasons
+    assert "with their projects: Serum 2 (1); SerumFX (1)" in answer
+    assert "without it, 3 would sound different" in answer
+    assert re.findall(r"(?m)^(.* of its sets), as ", answer) == [
+        "Café & <Co>: 2024-06-26; 120 BPM; VST3 on Main; 2 of its sets",
+        "Ancient: 2024-03-18; 120 BPM; VST2 on A-Space; 1 of its sets",
+        "Dropped: 2019-04-14; 120 BPM; VST3 on Lead; not in its newest set; 1 of its sets",
+        "Racked: 2024-03-18; 174 BPM; AU on Lead (frozen); 1 of its sets",
+        "Night Bus: 2022-01-10; 120 BPM; VST2 on Lead; 13 of its sets",
+    ]
+    assert [snapshot(drive) for drive in drives] == before
+
+
+def test_uses_are_narrowed_and_a_near_name_is_offered(studio, drives):
+    assert refusal(studio.call("ask_archive", topic="uses", name="Serum")) == "NO_EVIDENCE"
+    scan(studio, *drives)
     assert list(users(studio, name="Serum2")) == ["Dropped"]
     assert list(users(studio, name="Serum", tempo="170-180")) == ["Racked"]
     assert list(users(studio, date="2022")) == ["Night Bus"]
     assert "Serum" in studio.call("ask_archive", topic="uses", name="Serun")["near"]
-    assert [snapshot(drive) for drive in drives] == before
 
 
 def test_a_rescan_reads_what_changed_and_keeps_a_drive_that_is_away(studio, drives, tmp_path):
@@ -218,16 +240,16 @@ def test_killing_an_edit_leaves_the_set_whole_and_the_journal_true(shared, studi
         set_file=song, overwrite=True, apply=True, changes=[change("song", "tempo", "100")]
     )
     at_progress(studio, stage, "set_values", asked, lambda engine: os.kill(engine, signal.SIGKILL))
-    applied = [
+    begun = [
         each
         for each in studio.call("list_changes")["changes"]
         if each["outcome"]["kind"] != "refused"
     ]
-    assert [each["outcome"]["kind"] for each in applied] == (
+    assert [each["outcome"]["kind"] for each in begun] == (
         ["applied"] if xml(song) != before else []
     )
     assert not list(Path(song).parent.rglob(".*"))
-    for each in applied:
+    for each in begun:
         studio.apply("revert_change", change=each["id"])
     assert xml(song) == before
 
@@ -254,56 +276,52 @@ def vocals(shared, studio, tmp_path):
         studio.apply("apply_plan", True, set_file=song, overwrite=True, steps=steps)
         if index == 1:
             scan(studio, tmp_path / "archive")
-            thin = studio.call("ask_archive", topic="chains", role="vocal")
-            assert refusal(thin) == "NO_EVIDENCE" and "2 of 2 projects" in thin["message"]
+            thin = ask(studio, "ask_archive", topic="chains", role="vocal")
+            assert "NO_EVIDENCE" in thin and "2 of 2 projects" in thin
+    backups = tmp_path / "archive" / "Rain Project" / "Backup"
+    for number in range(6):
+        shutil.copy2(backups.parent / "Rain.als", backups / f"Rain [{number}].als")
     scan(studio)
     return tmp_path / "archive"
 
 
-def test_the_usual_vocal_chain_arrives_in_three_calls(studio, vocals, tmp_path):
-    text = studio.text("ask_archive", topic="chains", role="vocals")
-    assert (
-        "Glue Compressor: 3 of 4 projects" in text
-        and "Threshold -14 dB (-18 dB to -10 dB, set in 3)" in text
-    )
-    usual = studio.call("ask_archive", topic="chains", role="vocal", name="night bus")
-    assert [each["name"] for each in usual["devices"]] == [
-        "Utility",
-        "Wider",
-        "EQ Eight",
-        "Glue Compressor",
-    ]
-
+def test_job_08_my_usual_vocal_chain_the_one_from_night_bus(studio, vocals, tmp_path):
     live = studio.start_live()
-    with studio.reverting(
-        "load_sound", target="track 3", sound=usual["chains"][0]["sound"]
-    ) as done:
-        assert live("[d.name for d in song.tracks[2].devices]") == [
-            "Utility",
-            "EQ Eight",
-            "Glue Compressor",
-        ]
-        assert "not carried over: Wider: it is missing" in str(done["remarks"])
-        assert done["outcome"]["side_effects"] == []
-        shown = (
-            "{p.name: p.str_for_value(p.value)"
-            " for d in song.tracks[2].devices for p in d.parameters}"
-        )
-        saved = studio.call(
-            "read_set",
-            set_file=str(vocals / "Night Bus Project" / "Night Bus.als"),
-            target="Vox/EQ Eight",
-        )
-        (cutoff,) = [
-            each["value"] for each in saved["parameters"] if each["name"] == "1 Frequency A"
-        ]
-        assert (
-            float(live(shown)["1 Frequency A"].split()[0])
-            == pytest.approx(float(cutoff.split()[0]), abs=0.51)
-            != 30
-        )
-        assert live(shown)["Threshold"] == "-10.0 dB"
+    live("song.view.selected_track = vox = song.tracks[2]")
+    settle_in(live, solo="vox")
+    before = live.state()
+    live("shown = lambda device: {p.name: p.str_for_value(p.value) for p in device.parameters}")
+    settings = "[[device.name, shown(device)] for device in vox.devices]"
 
+    async def story(say):
+        usual = await say("ask_archive", topic="chains", role="vocals")
+        sound = re.search(r"(?m)^  Night Bus, .*sound=(.*)", usual)[1]
+        loaded = await say("load_sound", target="selected", sound=sound, apply=True)
+        await say("remember", name="Night Bus vocal", target="selected")
+        return usual, loaded
+
+    with undisturbed(live):
+        usual, loaded = converse(studio, 3, story)
+    assert "4 projects and 14 sets" in usual and "Glue Compressor: 3 of 4 projects" in usual
+    assert "Threshold -14 dB (-18 dB to -10 dB, set in 3)" in usual
+    assert "not carried over: Wider: it is missing" in loaded and "side effect" not in loaded
+    chain = live(settings)
+    assert [name for name, _ in chain] == ["Utility", "EQ Eight", "Glue Compressor"]
+    night_bus = str(vocals / "Night Bus Project" / "Night Bus.als")
+    saved = studio.call("read_set", set_file=night_bus, target="Vox/EQ Eight")["parameters"]
+    (cutoff,) = [each["value"] for each in saved if each["name"] == "1 Frequency A"]
+    hertz = float(chain[1][1]["1 Frequency A"].split()[0])
+    assert hertz == pytest.approx(float(cutoff.split()[0]), abs=0.51) != 30
+    assert chain[2][1]["Threshold"] == "-10.0 dB"
+    take_back(studio, applied(loaded))
+    assert differences(before, live.state()) == []
+
+    studio.cli("stop")
+    live("standin.load_set(); song.view.selected_track = vox = song.tracks[3]")
+    applied(ask(studio, "apply_plan", technique="Night Bus vocal", target="selected", apply=True))
+    assert live(settings) == chain
+
+    # Into saved sets too.
     older = project(tmp_path, "Older", "l11-fascination")
     done = studio.apply("load_sound", set_file=older, target="track 1", sound="chain:vocal")
     assert "most typical of 4 projects" in done["remarks"][0] and "different versions" in str(

@@ -3,8 +3,8 @@
 import re
 
 import pytest
+from conversation import applied, converse, settle_in, take_back, undisturbed
 from harness import differences, refusal, write_wav
-from test_jobs import applied, converse
 
 LOOP = {
     "Drums": "kick 1/4: xxxx; snare 1/4: .x.x; hat 1/8: xxxxxxxx; repeat bars 1-1 through 8",
@@ -50,37 +50,36 @@ def faults(studio):
     return [text for text in found if "likely meant" not in text]
 
 
-def test_an_eight_bar_loop_becomes_five_minutes(studio, live, tmp_path):
+def test_job_01_an_eight_bar_loop_becomes_five_minutes(studio, live, tmp_path):
     make_loop(studio, live, tmp_path)
-    session = (
-        "[[s.clip and len(s.clip.get_all_notes_extended()) for s in t.clip_slots]"
-        " for t in song.tracks]"
-    )
-    clips, vocal = live(session), live("spans()")["Vocal"]
+    settle_in(live)
+    live("song.scenes[0].fire()")
+    live.wait_for("song.back_to_arranger")
+    live("song.stop_playing()")
+    live.wait_for("not song.is_playing")
     before = live.state()
 
     async def story(say):
-        preview = await say("arrange_song", style="house", minutes=5)
+        preview = await say("arrange_song", minutes=5)
         assert live.state() == before
-        live("song.scenes[0].fire()")
-        live.wait_for("song.back_to_arranger")
-        live("song.stop_playing()")
         return preview, await say("apply_plan", plan=re.search(r"plan=(p\d+)", preview)[1])
 
-    preview, done = converse(studio, 4, story)
-    form = re.findall(r"note: bars (\d+)-(\d+) ([\w ]+) \(\d+\): ([^;\n]+)(.*)", preview)
+    with undisturbed(live):
+        preview, done = converse(studio, 4, story)
+    form = re.findall(r"note: bars (\d+)-(\d+) ([\w -]+) \(\d+\): ([^;\n]+)(.*)", preview)
     assert abs(int(form[-1][1]) - 150) <= 8
     assert all(one[3] != other[3] for one, other in zip(form, form[1:]))
     assert sum("ends with" in row[4] for row in form) >= 3
     assert live("locators()") == [[4 * int(row[0]) - 4, row[2]] for row in form]
     spans = live("spans()")
-    assert spans.pop("Vocal") == vocal and live(session) == clips
     assert all(spans.values()) and sum(map(len, spans.values())) <= 6 * len(form)
+    assert max(end for clips in spans.values() for _, end in clips) == 4 * int(form[-1][1])
     assert not live("song.back_to_arranger") and faults(studio) == []
-    studio.apply("revert_change", change=applied(done))
-    assert (
-        live("spans()") == {**dict.fromkeys(LOOP, []), "Vocal": vocal} and live("locators()") == []
-    )
+    (vocal, *parts), (same_vocal, *arranged) = before["tracks"], live.state()["tracks"]
+    assert differences(vocal, same_vocal) == []
+    assert [track["clip_slots"] for track in arranged] == [track["clip_slots"] for track in parts]
+    take_back(studio, applied(done))
+    assert differences(before, live.state()) == []
 
 
 def test_a_table_is_followed_and_a_sweep_needs_consent(studio, live, tmp_path):

@@ -1,9 +1,9 @@
 """`compose_part`: parts that fit the set, variations and generators."""
 
 import pytest
+from conversation import applied, converse
 from harness import differences, refusal, write_wav
 from midi_files import smf
-from test_jobs import applied, converse
 
 SETUP = """
 song.tracks[0].name, song.tracks[1].name = 'Drums', 'Keys'

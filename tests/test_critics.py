@@ -5,7 +5,7 @@ import re
 import faults
 import mixes
 import pytest
-from conversation import applied, converse
+from conversation import applied, ask, converse, settle_in, take_back, undisturbed
 from event_log import assert_replays
 from harness import change, differences, refusal, step
 from mixes import BAR, Desk, band, np
@@ -33,38 +33,64 @@ def test_clean_mixes_get_at_most_one_finding_in_ten(shared, studio):
     assert len(found) <= 1, found
 
 
-def test_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
+LATE_BOOST = """
+eq = {it.name: it for it in standin.add_device(song.master_track, "EQ Eight").parameters}
+standin.automate(eq["2 Gain A"], [(0.0, 0.0)])
+boost = lambda: standin.automate(eq["2 Gain A"], [(0.0, 0.0), (0.1, 15.0)])
+"""
+
+
+def test_job_02_the_muddy_low_end_gets_nearer_the_reference(shared, studio):
     desk, parts = Desk(studio), mixes.clean(1)
     record = mixes.gain(sum(parts.values()), 5)
-    reference = str(desk.folder / "Référence.flac")
-    mixes.soundfile.write(reference, record, mixes.RATE)
+    references = [str(desk.folder / f"Référence.{kind}") for kind in ("flac", "wav", "aiff", "mp3")]
+    for file in references:
+        mixes.soundfile.write(file, record, mixes.RATE)
     parts["chords"] = mixes.bell(parts["chords"], 250, 10, 0.5)
     desk.lay(parts)
+    desk.live.run(LATE_BOOST)
+    studio.set("main/EQ Eight", "2 Frequency A", "250 Hz")
+    studio.set("main/EQ Eight", "2 Resonance A", "2")
+    settle_in(desk.live)
     state, culprit = desk.live.state(), desk.names["chords"]
-    assert refusal(studio.call("listen", targets=["all"])) == "NO_EVIDENCE"
-    assert "listen" in studio.call("critique_set", reference=reference)["outcome"]["next_step"]
+    assert "NO_EVIDENCE" in ask(studio, "listen", targets=["all"])
+    unheard = ask(studio, "critique_set", focus="mix", reference=references[0])
+    assert "NO_EVIDENCE" in unheard and "listen" in unheard
 
     async def story(say):
-        await say("listen", range="bars 1-2", targets=["all"])
+        bars = re.search(r"Arrangement (bars [\d-]+)", await say("read_set"))[1]
+        await say("listen", range=bars, targets=["all"])
         before = desk.heard()["main"]
-        desk.live(f"{desk.track('chords')}.name = 'Hi Hats'")
-        verdict = await say("critique_set", focus="mix", reference=reference)
-        first = verdict.splitlines()[1]
-        assert re.match(r"1\. mud Hi Hats .*: \+\d dB at \d+-\d+ Hz .*mostly Hi Hats", first), (
-            verdict
-        )
-        done = await say("apply_plan", plan=re.search(r"plan=(p\d+)", first)[1])
-        assert "predicted" in done and "measured" in done
-        excess = [
-            band(it, 180, 355) - band(record, 180, 355) for it in (before, desk.heard()["main"])
-        ]
-        assert excess[0] > 2 and abs(excess[1]) < excess[0] / 3
-        chains = desk.live("[[d.class_name for d in t.devices] for t in song.tracks]")
-        assert chains == [[], [], [], ["Eq8"], []] and done.count("Gain A") <= 3
-        applied(await say("revert_change", change=applied(done), apply=True))
+        verdict = await say("critique_set", focus="mix", reference=references[0])
+        return before, verdict, await say("apply_plan", plan=first_plan(verdict))
 
-    converse(studio, 5, story)
-    desk.live(f"song.tracks[3].name = {culprit!r}; song.master_track.delete_device(0)")
+    def first_plan(verdict):
+        return re.search(r"plan=(p\d+)", verdict)[1]
+
+    def mud(verdict, name):
+        found = re.search(rf"1\. mud {name} .*: \+(\d) dB at (\d+-\d+) Hz .*mostly {name}", verdict)
+        assert found, verdict
+        return found.groups()
+
+    with undisturbed(desk.live):
+        before, verdict, done = converse(studio, 5, story)
+    assert "predicted" in done and "measured" in done
+    excess = [band(it, 180, 355) - band(record, 180, 355) for it in (before, desk.heard()["main"])]
+    assert excess[0] > 2 and abs(excess[1]) < excess[0] / 3
+    chains = desk.live("[[d.class_name for d in t.devices] for t in song.tracks]")
+    assert chains == [[], [], [], ["Eq8"], []] and done.count("Gain A") <= 3
+    take_back(studio, applied(done))
+
+    desk.live("song.tracks[3].name = 'Hi Hats'")
+    for file in references:
+        again = ask(studio, "critique_set", focus="mix", reference=file)
+        assert mud(again, "Hi Hats") == mud(verdict, culprit)
+    # A lane that no prediction knows puts the mud back, so that the same fix does not help.
+    desk.live("boost()")
+    useless = ask(studio, "apply_plan", plan=first_plan(again))
+    assert useless.startswith("outcome=failed") and "measured" in useless
+    desk.live(f"song.tracks[3].name = {culprit!r}; song.master_track.delete_device(1)")
+    desk.live("standin.automate(eq['2 Gain A'], [(0.0, 0.0)])")
     assert differences(state, desk.live.state()) == []
     assert_replays(studio)
 

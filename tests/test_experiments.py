@@ -6,7 +6,7 @@ import signal
 
 import mixes
 import pytest
-from conversation import applied, converse
+from conversation import applied, ask, converse, settle_in, undisturbed
 from event_log import assert_replays
 from harness import change, differences, refusal
 from mcp_wire import Mcp
@@ -159,7 +159,7 @@ def test_wonder_offers_unlike_branches_and_never_pads(studio, desk):
 
 
 @pytest.mark.parametrize("has_a_line", [False, True])
-def test_three_basslines_to_switch_between_while_it_plays(studio, has_a_line):
+def test_job_09_three_basslines_to_switch_between_while_it_plays(studio, has_a_line):
     desk = Desk(studio)
     desk.live.run("""
 for name in ("Drums", "Keys", "Bass"):
@@ -183,16 +183,13 @@ Note = Live.Clip.MidiNoteSpecification
 own.add_new_notes((Note(29, 0, 4), Note(37, 4, 4)))
 standin.set_expression(own, own.get_all_notes_extended()[0].note_id, 0.5)
 """)
+    desk.live("song.scenes[0].name = 'Drop'")
     desk.hear("scene 1")
-    assert "enforced" in studio.text("remember", text="Never octave jumps")
+    assert "enforced" in ask(studio, "remember", text="Never octave jumps")
+    settle_in(desk.live)
     state = desk.live.state()
-    variants = {
-        "target": "Bass/scene 1",
-        "style": "disco",
-        "variants": 3,
-        "bars": 2,
-        "register": "C1-C3",
-    }
+    # Disco, since its basslines leap by octaves unless they are told not to.
+    variants = {"target": "Bass/Drop", "style": "disco", "variants": 3}
     lines, levels = [], []
 
     async def story(say):
@@ -204,7 +201,10 @@ standin.set_expression(own, own.get_all_notes_extended()[0].note_id, 0.5)
         assert "choose by ear" in ran and re.findall(r"^(\w) evaluated", ran, re.M) == list(
             "ABC"
         ), ran
-        desk.live("s.speed = 4; song.scenes[0].fire()")
+        assert "score" not in ran
+        with_kick = re.findall(r"(\d+) with the kick and \d+ between its hits", ran)
+        assert len(with_kick) == 3
+        desk.live("s.speed = 4; song.scenes[0].fire(False, False)")
         desk.live.wait_for("song.is_playing")
         applied(await say("run_experiment", action="switch", branch="B"))
         for name in "ABC":
@@ -214,17 +214,22 @@ standin.set_expression(own, own.get_all_notes_extended()[0].note_id, 0.5)
             levels.append(mixes.lufs(read(desk.listen("Bass"))["Bass"]))
         applied(await say("run_experiment", action="discard"))
 
-    converse(studio, 3, story)
+    with undisturbed(desk.live):
+        converse(studio, 3, story)
+    for line in lines:
+        assert len({time % 4 for time, _ in line} & {0, 0.75, 1.5, 2.5}) >= 3
     assert (
         len({tuple(time for time, _ in line) for line in lines}) == 3
         and max(levels) - min(levels) < 0.5
     )
     for pitches in ([pitch for _, pitch in line] for line in lines):
         assert all(abs(a - b) < 12 for a, b in zip(pitches, pitches[1:] + pitches))
+        assert 24 <= min(pitches) and max(pitches) <= 48
         assert {pitch % 12 for pitch in pitches} <= {5, 7, 8, 10, 0, 1, 3}
     assert differences(state, desk.live.state()) == []
-    plain = studio.call("remember", action="forget", name="never octave jumps")
-    assert "forgot" in plain["message"] and studio.call("recall_memory")["preferences"] == []
+    assert "Never octave jumps" in ask(studio, "recall_memory")
+    assert "forgot" in ask(studio, "remember", action="forget", name="never octave jumps")
+    assert "octave" not in ask(studio, "recall_memory")
 
 
 def test_bad_experiments_are_refused(studio, live):

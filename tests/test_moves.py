@@ -2,11 +2,14 @@
 
 import json
 import math
+import re
 from xml.etree import ElementTree
 
 import pytest
-from harness import change, refusal, step, write_wav
+from conversation import applied, converse, settle_in, take_back, undisturbed
+from harness import change, differences, refusal, step
 from saved_sets import project, xml
+from signals import noise, write
 
 SETUP = """
 from Live.Clip import MidiNoteSpecification as Note
@@ -33,23 +36,56 @@ FADERS = (
 )
 
 
-def test_a_mix_is_tidied_staged_and_checked_in_three_calls(studio, newest, tmp_path):
-    with studio.reverting("apply_plan", move="tidy") as tidied:
-        assert newest("[t.name for t in (keys, odd)]") == ["Night Keys", "Sub Bass"]
-        assert newest("bass.name").startswith("Bass") and newest("kit.name").startswith("Drum")
-        assert newest("[t.color_index for t in (group, kit, bass, keys)]") == [14, 14, 9, 19]
-        (asked,) = [each for each in tidied["remarks"] if each.startswith("ask the producer")]
-        assert "Sub Bass" in asked and "harmony" in asked
-        assert studio.call("apply_plan", move="tidy")["edits"] == []
-    with studio.reverting("apply_plan", move="gain_stage", amount="-6 dB") as staged:
-        assert [float(each.split()[0]) for each in newest(FADERS)] == [0, -6, -8, 0, 0]
-        gain = (
-            "[p.str_for_value(p.value) for p in keys.devices[-1].parameters if p.name == 'Output']"
-        )
-        assert newest(gain) == ["-6.00 dB"] and "Night Keys has an automated fader" in str(staged)
-        assert newest("keys.mixer_device.volume.automation_state") == 1
-    write_wav(tmp_path / "stems" / "Night Keys.wav")
-    assert "missing" in studio.text("measure_audio", folder=str(tmp_path / "stems"))
+def test_job_11_tidy_up_and_gain_stage_then_check_my_stems(studio, newest, tmp_path):
+    newest("kit.clip_slots[0].clip.add_new_notes((Note(36, 0, 1),)); song.tempo = 240.0")
+    newest("standin.add_device(standin.add_chain(kit.devices[0], 36), 'Operator') and None")
+    newest.run(
+        "for t in (kit, bass, keys): t.duplicate_clip_to_arrangement(t.clip_slots[0].clip, 0)"
+    )
+    settle_in(newest)
+    newest("song.view.selected_track = keys")
+    before, stems = newest.state(), tmp_path / "stems"
+
+    def export(listing):
+        """As the producer would, badly."""
+        names = re.findall(r"(?m)^- ([^,\n]+)", listing)
+        audio = dict.fromkeys(names, noise(1))
+        audio[names[1]] = 0 * noise(1)
+        audio[names[2]] = (30 * noise(1)).clip(-1, 1)
+        audio["Night Keys"] = noise(0.5)
+        del audio["Sub Bass"], audio["A-Reverb"]
+        for name, samples in audio.items():
+            write(stems / f"Song {name}.wav", samples, subtype="PCM_24")
+        write(stems / "Song A-Reverb.wav", noise(1.1)[:48000], rate=48000, subtype="PCM_24")
+
+    async def story(say):
+        tidied = await say("apply_plan", move="tidy", apply=True)
+        staged = await say("apply_plan", move="gain_stage", amount="-6 dB", apply=True)
+        listing = await say("export_files", kind="stems")
+        assert "the producer does" in listing
+        export(listing)
+        return tidied, staged, await say("measure_audio", folder=str(stems))
+
+    with undisturbed(newest):
+        tidied, staged, checked = converse(studio, 4, story)
+    assert newest("[t.name for t in (keys, odd)]") == ["Night Keys", "Sub Bass"]
+    assert newest("bass.name").startswith("Bass") and newest("kit.name").startswith("Drum")
+    assert newest("[t.color_index for t in (group, kit, bass, keys)]") == [14, 14, 9, 19]
+    (asked,) = re.findall(r"ask the producer.*", tidied)
+    assert "Sub Bass" in asked and "harmony" in asked
+    assert studio.call("apply_plan", move="tidy")["edits"] == []
+
+    assert [float(each.split()[0]) for each in newest(FADERS)] == [0, -6, -8, 0, 0]
+    gain = "[p.str_for_value(p.value) for p in keys.devices[-1].parameters if p.name == 'Output']"
+    assert newest(gain) == ["-6.00 dB"] and "Night Keys has an automated fader" in staged
+    assert newest("keys.mixer_device.volume.automation_state") == 1
+
+    assert "ok=false" in checked and "\nmissing: Sub Bass\n" in checked
+    for fault in "Drum Rack: it is silent", ": it clips", "Keys: it lasts 0.50 s", "48000 Hz, not":
+        assert fault in checked
+    assert len(re.findall(r"(?m)^Song ", checked)) == 4
+    take_back(studio, applied(tidied), applied(staged))
+    assert differences(before, newest.state()) == []
 
 
 def test_gain_staging_aims_at_the_measured_peak_of_this_very_mix(studio, newest):

@@ -5,7 +5,7 @@ import re
 
 import mixes
 import pytest
-from conversation import applied, converse
+from conversation import applied, converse, settle_in, take_back, undisturbed
 from harness import change, differences, step
 from mcp_wire import Mcp
 from mixes import Desk
@@ -111,7 +111,7 @@ def test_a_performance_move_lands_on_the_next_bar_and_glides(studio, newest, say
     assert newest("pad.value") == pytest.approx(0.85)
 
 
-def test_the_bass_ducks_about_4_db_under_a_kick_in_a_rack_while_it_plays(shared, studio):
+def test_job_12_sidechain_the_bass_to_the_kick_while_i_rehearse(shared, studio):
     desk = Desk(studio)
     desk.live.run("""
 for name in ("Kit", "Low"):
@@ -130,19 +130,40 @@ standin.add_device(low, "Operator")
         notes="kick 1/4: x.x.; snare 1/4: .x.x; hat 1/8: xxxxxxxx",
     )
     studio.apply("write_notes", target="Low/scene 1", notes="1|1 A0 1bar")
+    settle_in(desk.live)
     desk.live("s.speed = 4; song.scenes[0].fire(); stops = []")
     desk.live.wait_for("song.is_playing")
     desk.live("song.add_is_playing_listener(lambda: stops.append(1))")
     dry = read(desk.listen("Low", "Kit"))
+    state = desk.live.state()
 
-    async def story(say):
+    async def sidechain(say):
         done = await say("apply_plan", move="make_kick_bass_lock", amount="4 dB", apply=True)
-        applied(done)
         await say("manage_engine", action="perform")
-        assert "PERFORMANCE_MODE" in await say("control_playback", action="stop")
-        return float(re.search(r"goal: .*measured (\S+) dB", done)[1])
+        for move in range(50):
+            tablet.send("/live/track/set/volume", 0, 0.8 - move / 500)
+        tablet.ask("/live/test")
+        return done, await say("list_changes")
 
-    claimed = converse(studio, 3, story)
+    async def intrude(say):
+        for tool, arguments in [
+            ("control_playback", {"action": "stop"}),
+            ("set_values", {"changes": [change("song", "tempo", "99")], "apply": True}),
+            ("delete_objects", {"targets": ["Low/Compressor"], "apply": True}),
+        ]:
+            assert "PERFORMANCE_MODE" in await say(tool, **arguments)
+
+    with Front(studio) as front, undisturbed(desk.live):
+        tablet, laptop = front.surface(), front.surface()
+        for surface in (tablet, laptop):
+            assert surface.ask("/live/track/get/num_devices", 2) == [2, 1]
+            surface.send("/live/track/start_listen/num_devices", 2)
+        done, history = converse(studio, 3, sidechain)
+        for surface in (tablet, laptop):
+            surface.expect("/live/track/get/num_devices", lambda said: said == [2, 2])
+        converse(studio, 3, intrude)
+    assert len(re.findall(r"(?m)^c\d+ .*surface", history)) == 1, history
+    claimed = float(re.search(r"goal: .*measured (\S+) dB", done)[1])
     ducked = read(desk.listen("Low", "Kit"))
     depth = mixes.under(ducked["Low"], ducked["Kit"]) - mixes.under(dry["Low"], dry["Kit"])
     assert depth == pytest.approx(-4, abs=1) and claimed == pytest.approx(depth, abs=0.7)
@@ -151,6 +172,9 @@ standin.add_device(low, "Operator")
     # The snare and the hats do not key it.
     levels = mixes.db(mixes.envelope(ducked["Low"], 100))
     assert (levels < levels.max() - 2).mean() < 0.45
+    studio.cli("perform", "off")
+    take_back(studio, applied(done))
+    assert differences(state["tracks"][1:], desk.live.state()["tracks"][1:]) == []
 
 
 def test_two_agents_and_two_surfaces_share_a_performance(studio, newest, say):
