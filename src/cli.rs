@@ -81,6 +81,9 @@ enum Command {
         /// Start a stand-in Live too, on this set or a new one
         #[arg(long, value_name = "SET.als")]
         standin: Option<Option<PathBuf>>,
+        /// List only the 14 tools that read and edit, for a model with a small context
+        #[arg(long)]
+        small: bool,
     },
     /// Serve hardware surfaces and AbletonOSC's clients, until interrupted
     Osc(osc::Choices),
@@ -261,7 +264,7 @@ fn execute(command: Command) -> io::Result<Ending> {
             let _ = io::stdout().write_all(&script);
             return Ok(Ending::Exit(0));
         }
-        Command::Mcp { install, standin } => {
+        Command::Mcp { install, standin, small } => {
             if install {
                 let home = home::locate()?;
                 let library = LibraryChoice { user_library: None }.chosen(&home);
@@ -282,7 +285,7 @@ fn execute(command: Command) -> io::Result<Ending> {
             } else {
                 home::locate()?
             };
-            block_on(mcp::serve(&home, standin))?;
+            block_on(mcp::serve(&home, standin, small))?;
             return Ok(Ending::Exit(0));
         }
         Command::Osc(mut choices) => {

@@ -265,3 +265,13 @@ def test_what_cannot_be_done_is_refused_with_the_way_forward(studio, newest):
         result = studio.call("write_automation", **{"target": CLIP, **arguments}, apply=True)
         assert refusal(result) == code and says in str(result), result
     assert newest.state() == start
+
+
+def test_an_envelope_is_cleared_and_a_lane_is_not(studio, live):
+    write(studio, parameter="pan", to="25L")
+    write(studio, parameter="volume", to="-3 dB")
+    with studio.reverting("write_automation", target=CLIP, parameter="pan", points="none"):
+        assert live("clip.automation_envelope(mixer.panning) is None")
+        assert live("clip.automation_envelope(mixer.volume) is not None")
+    lane = studio.call("write_automation", target="Pad", parameter="pan", points="none")
+    assert refusal(lane) == "UNSUPPORTED"

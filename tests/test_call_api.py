@@ -1,7 +1,9 @@
 """The long tail of Live's API, under the same contract as every other write."""
 
+import json
+
 import pytest
-from harness import refusal
+from harness import change, refusal
 
 
 def test_members_are_listed_and_read(studio, any_live):
@@ -56,3 +58,30 @@ def test_private_guarded_and_impossible_members_are_refused(studio, live):
 def test_a_value_that_live_refuses_changes_nothing(studio, live, value):
     result = studio.call("call_api", member="tempo", value=value, apply=True)
     assert result["outcome"]["kind"] in ("refused", "failed") and live("song.tempo") == 120
+
+
+def test_what_has_no_tool_of_its_own_is_reached(studio, live):
+    """The rows of "Only through call_api" in docs/left-out.md."""
+    live("standin.set_tuning('Thirds', [0, 400, 800])")
+    live("rack = standin.add_device(song.tracks[0], 'Audio Effect Rack'); standin.add_chain(rack)")
+    live("eq = standin.add_device(song.tracks[0], 'EQ Eight')")
+    with studio.reverting("call_api", member="tuning_system.note_tunings", value="[0, 386, 814]"):
+        assert live("song.tuning_system.note_tunings") == [0, 386, 814]
+    chain, eq = "track 1/device 1/chain 1", "track 1/EQ Eight"
+    for target, thing, member, value in [
+        (chain, "rack.chains[0]", "color_index", 7),
+        (eq, "eq", "is_using_compare_preset_b", True),
+    ]:
+        before = live(f"{thing}.{member}")
+        done = studio.apply("call_api", target=target, member=member, value=json.dumps(value))
+        assert live(f"{thing}.{member}") == value
+        studio.revert(done)
+        assert live(f"{thing}.{member}") == before
+    assert studio.call("call_api", target=eq, member="latency_in_ms")["value"] >= 0
+    assert studio.call("call_api", target="app", member="average_process_usage")["value"] >= 0
+
+
+@pytest.mark.parametrize("name", ["reverse", "count_in", "track delay", "tuning", "sidechain"])
+def test_what_only_the_producer_can_do_is_refused_with_the_way(studio, live, name):
+    result = studio.call("set_values", changes=[change("song", name, "1")])
+    assert refusal(result) == "UNSUPPORTED" and "Live" in result["outcome"]["next_step"]

@@ -285,3 +285,15 @@ def test_a_failed_replacement_keeps_what_the_api_cannot_read(studio, live):
         result = studio.call("apply_plan", plan=plan)
         assert (result["outcome"]["kind"], result["outcome"]["side_effects"]) == ("failed", [])
         assert live.state() == start
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("looping", ["on", "off"])
+def test_the_start_marker_is_set_in_the_clips_own_bars(studio, live, place, looping):
+    studio.apply("write_notes", target=place, notes="1|1 C2 1/4; 2|4 C2 1/4")
+    changes = [change(place, "looping", looping), change(place, "name", "Riff")]
+    studio.apply("set_values", changes=changes)
+    with studio.reverting("set_values", changes=[change(place, "start_marker", "1|3")]):
+        assert live(f"[{PLACES[place]}.start_marker, {PLACES[place]}.loop_end]") == [2, 8]
+    late = studio.call("set_values", changes=[change(place, "start_marker", "bar 3")])
+    assert refusal(late) == "INVALID_ARGUMENT"

@@ -228,3 +228,25 @@ def test_a_load_that_fails_half_way_leaves_nothing(studio, newest, member):
     steps.append(step("set_values", changes=values))
     assert studio.call("apply_plan", steps=steps, apply=True)["outcome"]["kind"] == "failed"
     assert differences(before, newest.state()) == []
+
+
+def test_a_pad_is_copied_with_its_devices_and_never_onto_a_filled_one(studio, live):
+    live("kit = add('Drum Rack'); pad = standin.add_chain(kit, 36); standin.add_chain(kit, 37)")
+    live("add('Operator', pad); knob(add('Saturator', pad), 'Dry/Wet').value = 0.25")
+    copy = {"from": "Keys/Drum Rack/C1", "to": "Keys/Drum Rack/D1"}
+    with studio.reverting("copy_objects", items=[copy]):
+        assert live("names(kit.drum_pads[38].chains[0])") == ["Operator", "Saturator"]
+        assert live("knob(kit.drum_pads[38].chains[0].devices[1], 'Dry/Wet').value") == 0.25
+    onto = studio.call("copy_objects", items=[dict(copy, to="Keys/Drum Rack/C#1")], apply=True)
+    assert refusal(onto) == "INVALID_ARGUMENT" and live("len(kit.chains)") == 2
+    if is_newest(live):
+        with studio.reverting("copy_objects", items=[dict(copy, move=True)]):
+            assert live("pad.in_note") == 38
+
+
+def test_a_deleted_device_comes_back_with_its_settings(studio, live):
+    live("hall = add('Hybrid Reverb'); hall.ir_time_shaping_on = True; hall.ir_size_factor = 2.5")
+    live("bell = add('Spectral Resonator'); bell.polyphony = 3; bell.mod_mode = 2")
+    with studio.reverting("delete_objects", True, targets=["Keys/device 1", "Keys/device 2"]):
+        assert live("names(keys)") == []
+    assert live("[keys.devices[0].ir_size_factor, keys.devices[1].polyphony]") == [2.5, 3]

@@ -211,7 +211,9 @@ BOTH_SIDES = {
     "Channels": lambda s, n: s.run("measure", s.wav(channels=n)),
     "Sample rate in Hz": lambda s, n: s.run("measure", s.wav(rate=n)),
     "A frame": lambda s, n: s.script(HELLO, ('{"op":"hello"}', n)),
-    "Digits of a whole number": lambda s, n: s.script(HELLO, (f'{{"op":"hello","id":{"9" * n}}}', 0)),
+    "Digits of a whole number": lambda s, n: s.script(
+        HELLO, (f'{{"op":"hello","id":{"9" * n}}}', 0)
+    ),
     "A mapping or settings file": lambda s, n: s.mapping("#" * n),
     "Controls of a mapping": lambda s, n: s.mapping("\n" * 100_000 + CONTROL * n),
     "Its messages of `start`, or of `keep_alive`": lambda s, n: s.mapping(
@@ -458,7 +460,9 @@ def constants(place, name):
     def value(match):
         return str(constants(place, match[0]).pop())
 
-    found = re.findall(rf"(?:^|const ){name}(?:: \w+)? = (?:Duration::from_secs)?([^;\n]+)", source, re.M)
+    found = re.findall(
+        rf"(?:^|const ){name}(?:: \w+)? = (?:Duration::from_secs)?([^;\n]+)", source, re.M
+    )
     return {eval(re.sub(r"\b[A-Z][A-Z_]+\b", value, text)) for text in found}
 
 

@@ -453,3 +453,11 @@ def test_overload_gets_busy_and_shows_in_the_status(studio, mcp, live, relay):
     assert sorted(live("[scene.name for scene in song.scenes][8:]")) == sorted(applied)
     assert writer_load(mcp)[0] == 0
     assert_replays(studio)
+
+
+def test_a_small_model_is_shown_half_of_the_tools_and_can_still_call_the_rest(start_mcp):
+    small = start_mcp("--small")
+    small.initialize()
+    assert len(listed(small)) == 14 and {"apply_plan", "revert_change"} < listed(small)
+    assert len(json.dumps(small.ask("tools/list")["result"]).encode()) < 16_000
+    assert "read_guide" not in listed(small) and "1|1" in small.text("read_guide", query="notation")

@@ -58,3 +58,14 @@ def test_what_cannot_be_done_is_refused(studio, live):
         ({"action": "record"}, "NEEDS_CONFIRMATION"),
     ]:
         assert refusal(studio.call("control_playback", **arguments)) == code
+
+
+def test_a_track_shows_the_clip_that_plays_and_the_one_that_waits(studio, live):
+    live("song.tempo = 20.0; track = song.tracks[0]")
+    live("[slot.create_clip(4.0) for slot in list(track.clip_slots)[:2]] and None")
+    control(studio, "launch", target="track 1/scene 1")
+    live.wait_for("track.playing_slot_index == 0")
+    control(studio, "launch", target="track 1/scene 2")
+    assert "playing scene 1; queued scene 2" in studio.text("read_set")
+    control(studio, "stop_clips")
+    assert "playing scene 1; queued stop" in studio.text("read_set", target="track 1")

@@ -66,6 +66,8 @@ FORMS = {
     "rows to change": ["LFO 1 > Osc 1 Pos = 40%"],
 }
 SPECIAL = {"sample_start": "0.5 s", "sample_end": "1.5 s", "voices": "8", "macros": "4"}
+SPECIAL["meld_voices"] = "4"
+FROM_LIVE_12 = ("Roar", "Meld")
 #: What must be set first for a menu to offer a second entry.
 FIRST = {"input_channel": ("input", "Midi"), "sidechain_channel": ("sidechain", "Midi")}
 FIRST["output_channel"] = ("output", "Ext. Out")
@@ -124,7 +126,7 @@ def test_every_row_is_written_read_back_and_reverted(studio, any_live, tmp_path)
         return [*map(int, (since or "0").split("."))] > [*map(int, version.split("."))]
 
     for name, owner, form, member, since in rows():
-        if (owner == "take" and not has_takes) or (owner == "Roar" and is_later(since)):
+        if (owner == "take" and not has_takes) or (owner in FROM_LIVE_12 and is_later("12")):
             continue
         if owner not in owners:
             owners[owner] = f"{owner} track/device 1", f"device_{len(owners)}"

@@ -33,16 +33,35 @@ A write is a preview unless apply is true, is read back from Live, and can be ta
 On NEEDS_CONFIRMATION ask the producer before apply_plan. Never repeat a write whose outcome is indeterminate: see list_changes. \
 Numbers count from 1 and carry their label (track 3, scene 2, bar 33); values carry units (-6 dB, 250 Hz).";
 
+/// What `--small` lists: enough to read, edit and take back. The others can still be called.
+const FOR_SMALL_MODELS: &[&str] = &[
+    "get_status",
+    "read_set",
+    "list_changes",
+    "critique_set",
+    "find_sounds",
+    "create_objects",
+    "set_values",
+    "copy_objects",
+    "delete_objects",
+    "write_notes",
+    "load_sound",
+    "apply_plan",
+    "revert_change",
+    "control_playback",
+];
+
 /// The stand-in, or why it did not start; nothing while it is starting.
 type Started = Option<Arc<io::Result<StandIn>>>;
 
 struct Server {
     engine: Client,
     standin: Option<watch::Receiver<Started>>,
+    is_small: bool,
 }
 
 /// With `standin`, a stand-in Live is started too, on that set or the default one.
-pub async fn serve(home: &Path, standin: Option<Option<PathBuf>>) {
+pub async fn serve(home: &Path, standin: Option<Option<PathBuf>>, is_small: bool) {
     let standin = standin.map(|set| {
         let (started, waiting) = watch::channel(None);
         let home = home.to_owned();
@@ -52,10 +71,9 @@ pub async fn serve(home: &Path, standin: Option<Option<PathBuf>>) {
         waiting
     });
     let (transport, written) = stdio::transport();
+    let server = Server { engine: Client::for_an_agent(home), standin, is_small };
     // Without rmcp's handshake, which ends the server on a first message that it does not expect.
-    let _ = serve_directly(Server { engine: Client::for_an_agent(home), standin }, transport, None)
-        .waiting()
-        .await;
+    let _ = serve_directly(server, transport, None).waiting().await;
     let _ = written.await;
 }
 
@@ -77,7 +95,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(TOOLS.iter().map(listing).collect()))
+        let is_listed = |tool: &&Tool| !self.is_small || FOR_SMALL_MODELS.contains(&tool.name);
+        Ok(ListToolsResult::with_all_items(TOOLS.iter().filter(is_listed).map(listing).collect()))
     }
 
     async fn list_prompts(

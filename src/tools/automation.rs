@@ -16,7 +16,7 @@ pub struct WriteAutomation {
     parameter: Option<String>,
     /// "bars 25-32"; default the clip.
     range: Option<String>,
-    /// "1|1 200 Hz; 3|1 8 kHz via s_curve".
+    /// "1|1 200 Hz; 3|1 8 kHz via s_curve", or "none" to clear.
     points: Option<String>,
     /// linear (default), exponential, s_curve, sine, square and 11 more: see read_guide "automation".
     curve: Option<String>,

@@ -163,6 +163,6 @@ fn properties() -> String {
         }
     }
     lines.extend(groups.iter().map(|(owner, names)| format!("{owner}: {}", names.join(", "))));
-    lines.push("Forms: input, output and sidechain take a track or an entry of Live's menu; split a song position (bar 35); loop_range the clip's own bars; variation store, randomize, 2 or delete 2; warp_markers `beat 1 = 0 s; beat 9 = 3.9 s`; slices `0 s; 0.25 s`; modulation `LFO 1 > Osc 1 Pos = 40%`.".to_owned());
+    lines.push("Forms: input, output and sidechain take a track or an entry of Live's menu; split a song position (bar 35); loop_range and start_marker the clip's own bars; variation store, randomize, 2 or delete 2; warp_markers `beat 1 = 0 s; beat 9 = 3.9 s`; slices `0 s; 0.25 s`; modulation `LFO 1 > Osc 1 Pos = 40%`.".to_owned());
     lines.join("\n")
 }

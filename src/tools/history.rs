@@ -68,7 +68,7 @@ impl Arguments for ListChanges {
         let limit = self.limit.filter(|limit| *limit > 0).unwrap_or(DEFAULT_LIMIT);
         let (track, window) =
             (given(&self.target), given(&self.since).map(|since| seconds(&since)).transpose()?);
-        let mut changes = match track {
+        let mut changes = match track.clone() {
             Some(name) => {
                 let live = Live(edge).read(&Scope::default()).await.ok();
                 let id = live.and_then(|live| live.set.resolve_object(&name).ok()).map(|it| it.id);

@@ -29,8 +29,10 @@ pub struct ReshapeNotes {
     humanize: Option<String>,
     seed: Option<u64>,
     legato: Option<bool>,
-    /// "90", "+10", "80%", "ramp 40 to 120", "accent 1/4 +20".
+    /// "90", "+10", "80%", "ramp 40 to 120", "accent 1/4 +20", "range -20".
     velocity: Option<String>,
+    /// "70%".
+    chance: Option<String>,
     reverse: Option<bool>,
     /// "true", or a pitch to turn around.
     invert: Option<String>,
@@ -44,7 +46,7 @@ writing_tool!(
     ReshapeNotes,
     "reshape_notes",
     MayDestroy,
-    "Transpose, fit to a scale, quantize, swing, humanize, shape velocities, reverse, invert or stretch a clip's notes in place, so that chance and expression survive."
+    "Transpose, fit to a scale, quantize, swing, humanize, shape velocities, reverse, invert or stretch a clip's notes in place, so that expression survives."
 );
 
 impl Requests for ReshapeNotes {
@@ -58,6 +60,7 @@ impl Requests for ReshapeNotes {
             seed: self.seed,
             legato: self.legato == Some(true),
             velocity: given(&self.velocity),
+            chance: given(&self.chance),
             reverse: self.reverse == Some(true),
             invert: given(&self.invert),
             stretch: given(&self.stretch),

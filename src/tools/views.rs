@@ -268,6 +268,7 @@ fn track_row(set: &Set, track: &Track) -> View {
     view.json["meter"] = json!(meter);
     let (audible, sends) = sends(set, track, |level| level > 0.0);
     view.say("sends", [mixer, audible].concat().join(", "), sends);
+    launches(track, &mut view);
     match track.devices.get() {
         Some(devices) => {
             let names: Vec<String> = devices
@@ -298,6 +299,17 @@ fn track_row(set: &Set, track: &Track) -> View {
         None => view.say("clips", "clips not read", Json::Null),
     }
     view
+}
+
+/// The Session clip that it plays, and what waits for the next launch point.
+fn launches(track: &Track, view: &mut View) {
+    let scene = |slot: f64| (slot >= 0.0).then(|| format!("scene {}", slot + 1.0));
+    let playing = track.props.number(property::PLAYING_SLOT).and_then(scene);
+    let fired = track.props.number(property::FIRED_SLOT);
+    let queued = if fired == Some(-2.0) { Some("stop".to_owned()) } else { fired.and_then(scene) };
+    for (key, what) in [("playing", playing), ("queued", queued)] {
+        view.say(key, what.as_ref().map_or(String::new(), |what| format!("{key} {what}")), what);
+    }
 }
 
 fn place_track(set: &Set, track: &Track, view: &mut View) {
@@ -374,6 +386,7 @@ fn track(set: &Set, track: &Track) -> View {
     }
     let frozen = track.props.is(property::FROZEN);
     view.say("frozen", if frozen { "frozen" } else { "" }, frozen);
+    launches(track, &mut view);
     let (listed, json) = sends(set, track, |_| true);
     view.lines.extend((!listed.is_empty()).then(|| listed.join(", ")));
     view.json["sends"] = json;

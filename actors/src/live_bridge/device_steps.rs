@@ -160,13 +160,29 @@ impl Lowering<'_> {
                 device.chains.iter().filter(|chain| chain.is_return == is_return).enumerate()
             {
                 self.push(Member::of(&device.id, &format!("{list}.{index}")).bind(&chain.id));
-                for (index, inner) in chain.devices.iter().enumerate() {
-                    self.push(Member::of(&chain.id, &format!("devices.{index}")).bind(&inner.id));
-                    self.name_contents(inner);
-                }
+                self.name_devices(chain);
             }
         }
         self.dial(device);
+    }
+
+    fn name_devices(&mut self, chain: &Chain) {
+        for (index, inner) in chain.devices.iter().enumerate() {
+            self.push(Member::of(&chain.id, &format!("devices.{index}")).bind(&inner.id));
+            self.name_contents(inner);
+        }
+    }
+
+    /// Live would overwrite a filled pad without a word.
+    pub fn copy_pad(&mut self, source: &Id, rack: &Id, copy: &Chain) {
+        let Some((from, to)) = self.live.chain(source).and_then(|it| it.pad).zip(copy.pad) else {
+            return;
+        };
+        let chains = Member::of(rack, &format!("drum_pads.{to}.chains"));
+        self.push(chains.check(json!([])));
+        let copying = Member::of(rack, "copy_pad").call(json!([from, to]));
+        self.push(copying.with("new_in", chains.reference()).with("bind", &copy.id));
+        self.name_devices(copy);
     }
 
     fn furnish_device(&mut self, track: &Id, device: &Device) {

@@ -295,9 +295,10 @@ impl Lowering<'_> {
             ),
             Thing::Locator(locator) => self.add_locator(locator),
             Thing::Device { seat, device } => self.add_device(seat, device, origin),
-            Thing::Chain { track, rack, index, chain } => {
-                self.build_chain(track, rack, *index, chain)
-            }
+            Thing::Chain { track, rack, index, chain } => match origin {
+                Origin::Copy(source) => self.copy_pad(source, rack, chain),
+                _ => self.build_chain(track, rack, *index, chain),
+            },
         }
     }
 

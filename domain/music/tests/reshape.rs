@@ -20,6 +20,7 @@ fn reshape(notes: &[Note], asked: &str, meter: Meter) -> Result<Reshaped, ParseE
         seed: get("seed").map(|seed| seed.parse().unwrap()),
         legato: get("legato").is_some(),
         velocity: text("velocity"),
+        chance: text("chance"),
         reverse: get("reverse").is_some(),
         invert: text("invert"),
         stretch: text("stretch"),

@@ -36,6 +36,23 @@ const BY_HAND: &[(&[&str], &str, &str)] = &[
         "set a clip's fades",
         "Drag its fade handles in Live, fade the track with write_automation, or turn `fades` on in the saved set.",
     ),
+    (&["reverse", "reversed"], "reverse audio", "Press Rev in the clip's view in Live."),
+    (
+        &["count_in", "count_in_duration"],
+        "set the count-in",
+        "Choose it in the menu of Live's metronome.",
+    ),
+    (&["track_delay"], "set a track's delay", "Show the track delays in Live's mixer."),
+    (
+        &["tuning", "tuning_system"],
+        "load a tuning system",
+        "Drag one from Tunings in Live's browser; call_api then edits tuning_system.note_tunings.",
+    ),
+    (
+        &["sidechain", "side_chain", "sidechain_source"],
+        "choose the side chain of anything but Compressor",
+        "Choose the source in the device in Live, or load Compressor.",
+    ),
 ];
 
 pub fn beyond_the_api(word: &str) -> Option<Refusal> {

@@ -82,7 +82,9 @@ def requests(engine, clip):
         engine.batch_request(
             check(["is_playing"], False), put([*VOLUME, "value"], 0.5), read=read, tidy=[]
         ),
-        engine.batch_request({"do": "notes", "on": clip, "add": [NOTE]}, tidy=[put(["loop"], True)]),
+        engine.batch_request(
+            {"do": "notes", "on": clip, "add": [NOTE]}, tidy=[put(["loop"], True)]
+        ),
         {"op": "result", "batch": "never sent"},
         {"op": "search", "searches": [{"parameter": volume, "at": [0.5], "text": "0 dB"}]},
         {"op": "browse", "folders": [{"path": ["midi_effects"], "positions": [], "stamp": 1}]},

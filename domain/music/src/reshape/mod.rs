@@ -25,6 +25,7 @@ pub struct Reshaping {
     pub quantize: Option<Quantize>,
     pub swing: Option<Swing>,
     pub velocity: Option<Velocity>,
+    pub chance: Option<f64>,
     pub humanize: Option<Humanize>,
     pub legato: bool,
 }
@@ -66,6 +67,8 @@ pub enum Velocity {
     Ramp(f64, f64),
     /// Notes on the grid stand out by this much.
     Accent(Beats, f64),
+    /// How far Live lets each velocity stray as it plays.
+    Deviation(f64),
 }
 
 /// The most that a note may stray.
@@ -129,6 +132,9 @@ impl Reshaping {
         let swung = self.swing.map(|swing| swing::swing(&mut chosen, swing, frame));
         if let Some(velocity) = self.velocity {
             velocity::shape(&mut chosen, velocity, frame.meter);
+        }
+        if let Some(chance) = self.chance {
+            chosen.iter_mut().for_each(|note| note.probability = chance as f32);
         }
         if let Some(humanize) = self.humanize {
             timing::humanize(&mut chosen, humanize, frame.played);

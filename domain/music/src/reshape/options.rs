@@ -14,12 +14,12 @@ pub struct Options {
     pub transpose: Option<String>,
     pub scale: Option<String>,
     pub quantize: Option<String>,
-
     pub swing: Option<String>,
     pub humanize: Option<String>,
     pub seed: Option<u64>,
     pub legato: bool,
     pub velocity: Option<String>,
+    pub chance: Option<String>,
     pub reverse: bool,
     pub invert: Option<String>,
     pub stretch: Option<String>,
@@ -50,6 +50,7 @@ impl Options {
             quantize,
             swing: read("swing", &self.swing, |text| swing(text, usual_grid, meter))?,
             velocity: read("velocity", &self.velocity, |text| velocity(text, meter))?,
+            chance: read("chance", &self.chance, amount)?,
             humanize: read("humanize", &self.humanize, |text| {
                 humanize(text, self.seed.unwrap_or(1), around.tempo)
             })?,
@@ -58,7 +59,7 @@ impl Options {
         if reshaping == Reshaping::default() {
             return Err(ParseError::new(
                 "nothing was asked for; give transpose, scale, quantize, swing, humanize, legato, \
-                 velocity, reverse, invert or stretch",
+                 velocity, chance, reverse, invert or stretch",
             ));
         }
         Ok(reshaping)
@@ -231,6 +232,8 @@ fn velocity(text: &str, meter: Meter) -> Result<Velocity, ParseError> {
         let (grid, by) = grid_and_rest(rest, meter)?;
         let by = if by.is_empty() { Some(USUAL_ACCENT) } else { change(&by) };
         by.map(|by| Velocity::Accent(grid.unwrap_or(meter.pulse()), by))
+    } else if let Some(by) = lower.strip_prefix("range").or(lower.strip_prefix("deviation")) {
+        change(&squeeze(by)).map(Velocity::Deviation)
     } else {
         let words = lower.split_whitespace();
         let words: Vec<&str> =
@@ -253,7 +256,7 @@ fn velocity(text: &str, meter: Meter) -> Result<Velocity, ParseError> {
     shape.ok_or_else(|| {
         ParseError::about(
             text,
-            "is not a velocity shape; write 1 to 127, +10, 80%, ramp 40 to 120, or accent 1/4 +20",
+            "is not a velocity shape; write 1 to 127, +10, 80%, ramp 40 to 120, accent 1/4 +20 or range -20",
         )
     })
 }

@@ -35,6 +35,10 @@ pub fn shape(notes: &mut [Note], shape: Velocity, meter: Meter) {
             Velocity::Accent(grid, by) if is_on(note, grid) => now + by,
             Velocity::Accent(..) if shortfall > 0.0 => now - shortfall,
             Velocity::Accent(..) => continue,
+            Velocity::Deviation(by) => {
+                note.deviation = by as f32;
+                continue;
+            }
         });
     }
 }

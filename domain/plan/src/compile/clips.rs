@@ -210,13 +210,39 @@ impl Planner<'_> {
 
     /// The bars of its own timeline that it loops, or plays if it does not loop.
     pub(super) fn set_loop_range(&mut self, id: &Id, range: &str) -> Planned {
+        let (_, clip) = self.whole_clip(id)?;
+        let body = clip.meters(&self.draft).parse_range(range)?;
+        self.set_region(id, Region { looping: clip.region.looping, ..Region::once(body) })
+    }
+
+    /// Where on its own timeline it begins to play.
+    pub(super) fn set_start_marker(&mut self, id: &Id, position: &str) -> Planned {
+        let (_, clip) = self.whole_clip(id)?;
+        let (meters, Region { looping, body, markers }) = (clip.meters(&self.draft), clip.region);
+        let start = meters.parse_position(position)?;
+        if !start.before(body.end) {
+            let end = meters.format_position(body.end);
+            return Err(Refusal::invalid(format!("it must lie before the clip's end at {end}"))
+                .then("Count in the clip's own bars, or set `loop_range` first.")
+                .into());
+        }
+        let region = match looping {
+            true if start.before(markers.end) => {
+                Region { looping, body, markers: Span::new(start, markers.end) }
+            }
+            true => Region { looping, body, markers: Span::new(start, body.end) },
+            false => Region::once(Span::new(start, body.end)),
+        };
+        self.set_region(id, region)
+    }
+
+    /// An Arrangement clip that plays once takes the length of what it plays.
+    fn set_region(&mut self, id: &Id, region: Region) -> Planned {
         let (track, clip) = self.whole_clip(id)?;
         in_beats(&clip)?;
-        let body = clip.meters(&self.draft).parse_range(range)?;
-        let region = Region { looping: clip.region.looping, ..Region::once(body) };
         let place = match clip.span().filter(|_| !region.looping) {
-            Some(span) => {
-                Place::Timeline(within_limits(Span::new(span.start, span.start + body.length()))?)
+            Some(Span { start, .. }) => {
+                Place::Timeline(within_limits(Span::new(start, start + region.body.length()))?)
             }
             None => clip.place,
         };

@@ -53,13 +53,16 @@ impl Planner<'_> {
             }
             ObjectKind::Track => self.copy_track(&id),
             ObjectKind::Device => self.copy_device(&id, to, is_move),
+            ObjectKind::Chain => self.copy_pad(&id, needed("Drums/Drum Rack/D1")?, is_move),
             ObjectKind::Scene => self.copy_scene(&id, to, length),
             ObjectKind::Locator => {
                 let time = self.draft.meter_map().parse_position(needed("bar 33")?)?;
                 self.copy_locator(&id, time, is_move)
             }
             _ => Err(Refusal::unsupported(format!("a {} cannot be copied", kind.word()))
-                .then("Copy a clip, a range of bars, a track, a device, a scene or a locator.")
+                .then(
+                    "Copy a clip, a range of bars, a track, a device, a pad, a scene or a locator.",
+                )
                 .into()),
         }
     }

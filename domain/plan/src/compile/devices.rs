@@ -7,7 +7,7 @@ use setwright_set::{
 };
 
 use super::{Planned, Planner, require};
-use crate::{Edit, Origin, Seat, Thing};
+use crate::{Amount, Edit, Origin, Seat, Thing};
 
 /// C1, where a Drum Rack's view begins.
 const FIRST_PAD: u8 = 36;
@@ -38,20 +38,48 @@ impl Planner<'_> {
 
     pub(super) fn remove_gear(&mut self, object: &Object) -> Planned {
         if let Some(chain) = self.draft.chain(&object.id) {
-            let layers = self
-                .draft
-                .rack_of(&chain.id)
-                .into_iter()
-                .flat_map(|rack| &rack.chains)
-                .filter(|other| other.pad == chain.pad)
-                .count();
-            if chain.pad.is_none() || layers > 1 {
-                return Err(Refusal::unsupported("Live's API can delete a chain only by clearing a Drum Rack's pad that holds nothing else").then("Delete its devices or mute it, or delete it in Live.").into());
-            }
+            self.check_is_whole_pad(chain, "delete")?;
         }
         let thing = self.whole_gear(object)?;
         self.erase_envelopes_of(&thing)?;
         self.push(Edit::Remove { thing })
+    }
+
+    fn check_is_whole_pad(&self, chain: &Chain, verb: &str) -> Planned {
+        let chains = self.draft.rack_of(&chain.id).into_iter().flat_map(|rack| &rack.chains);
+        if chain.pad.is_some() && chains.filter(|other| other.pad == chain.pad).count() == 1 {
+            return Ok(());
+        }
+        let message =
+            format!("Live's API can {verb} a chain only if it is all of a Drum Rack's pad");
+        Err(Refusal::unsupported(message)
+            .then(format!("Do that to its devices, or {verb} it in Live."))
+            .into())
+    }
+
+    /// Onto an empty pad of the same Drum Rack.
+    pub(super) fn copy_pad(&mut self, id: &Id, to: &str, is_move: bool) -> Planned {
+        let object = ObjectKind::Chain.with(id);
+        let Thing::Chain { track, rack, mut chain, .. } = self.whole_gear(&object)? else {
+            return Ok(());
+        };
+        self.check_is_whole_pad(&chain, if is_move { "move" } else { "copy" })?;
+        let (_, note) = self.empty_pad(to)?.filter(|(own, _)| *own == rack).ok_or_else(|| {
+            Refusal::invalid("a pad can go only to an empty pad of its own Drum Rack")
+                .then(format!("Give `to` like {}/D2.", self.draft.address(&rack)))
+        })?;
+        if is_move {
+            return self.set_property(&object, property::PAD, &Amount::To(pitch_name(note)));
+        }
+        (chain.id, chain.pad) = (self.new_id(), Some(note));
+        chain.props.remove(property::PAD);
+        self.renumber(&mut chain.devices);
+        let chains = self.draft.device(&rack).into_iter().flat_map(|rack| &rack.chains);
+        let index = chains.filter(|chain| !chain.is_return).count();
+        self.push(Edit::Add {
+            thing: Thing::Chain { track, rack, index, chain },
+            origin: Origin::Copy(id.clone()),
+        })
     }
 
     /// They end when their parameters leave the track, and come back by edits of their own.

@@ -16,6 +16,7 @@ pub const COMPOUNDS: &[(Owner, &str)] = &[
     (Owner::Clip, "length"),
     (Owner::Clip, "looping"),
     (Owner::Clip, "loop_range"),
+    (Owner::Clip, "start_marker"),
     (Owner::Clip, "split"),
     (Owner::Device, "variation"),
     (Owner::Locator, "time"),

@@ -263,6 +263,7 @@ impl Planner<'_> {
                 self.set_length(&object.id, meter.parse_length(text)?)
             }
             "loop_range" => self.set_loop_range(&object.id, text),
+            "start_marker" => self.set_start_marker(&object.id, text),
             "split" => self.split(&object.id, text),
             "variation" => self.variation(object, text),
             "looping" => {

@@ -21,6 +21,9 @@ const OUTPUTS: &[Owner] = &[Track, Group, Return];
 const SIMPLER: &[&str] = &["OriginalSimpler"];
 const WAVETABLE: &[&str] = &["InstrumentVector"];
 const DRIFT: &[&str] = &["Drift"];
+const MELD: &[&str] = &["InstrumentMeld"];
+const HYBRID: &[&str] = &["Hybrid"];
+const RESONATOR: &[&str] = &["Transmute"];
 const COMPRESSOR: &[&str] = &["Compressor2"];
 const RACKS: &[&str] = &[
     "AudioEffectGroupDevice",
@@ -150,10 +153,25 @@ table! {
     MACROS_MAPPED = ("macros_mapped", &[Device], "has_macro_mappings", Flag).on(RACKS).watched();
     EQ_MODE = ("eq_mode", &[Device], "global_mode", Choice(&["stereo", "left/right", "mid/side"])).on(&["Eq8"]);
     OVERSAMPLE = ("oversample", &[Device], "oversample", Flag).on(&["Eq8"]);
-    IR_CATEGORY = ("ir_category", &[Device], "ir_category_index", Menu).on(&["Hybrid"]).menu("ir_category_list").resets(&["ir_file"]);
-    IR_FILE = ("ir_file", &[Device], "ir_file_index", Menu).on(&["Hybrid"]).menu("ir_file_list");
+    IR_CATEGORY = ("ir_category", &[Device], "ir_category_index", Menu).on(HYBRID).menu("ir_category_list").resets(&["ir_file"]);
+    IR_FILE = ("ir_file", &[Device], "ir_file_index", Menu).on(HYBRID).menu("ir_file_list");
+    IR_SHAPING = ("ir_shaping", &[Device], "ir_time_shaping_on", Flag).on(HYBRID);
+    IR_ATTACK = ("ir_attack", &[Device], "ir_attack_time", Number { min: 0.0, max: 3.0, suffix: "s" }).on(HYBRID);
+    IR_DECAY = ("ir_decay", &[Device], "ir_decay_time", Number { min: 0.02, max: 20.0, suffix: "s" }).on(HYBRID);
+    IR_SIZE = ("ir_size", &[Device], "ir_size_factor", Number { min: 0.2, max: 5.0, suffix: "x" }).on(HYBRID);
+    ROAR_LISTEN = ("envelope_listen", &[Device], "env_listen", Flag).on(&["Roar"]).since(Version(12, 0, 0));
     ROAR_ROUTING = ("routing_mode", &[Device], "routing_mode_index", Menu).on(&["Roar"]).menu("routing_mode_list").since(Version(12, 0, 0));
     SHIFTER_MODE = ("pitch_mode", &[Device], "pitch_mode_index", Menu).on(&["Shifter"]).menu("pitch_mode_list");
+    BEND_RANGE = ("bend_range", &[Device], "pitch_bend_range", Integer { min: 0, max: 24 }).on(&["Drift", "Shifter", "Transmute"]).aka(&["pitch_bend_range"]);
+    PITCH_SOURCE = ("pitch_source", &[Device], "pitch_mode", Choice(&["internal", "MIDI"])).on(RESONATOR);
+    FREQUENCY_MODE = ("frequency_mode", &[Device], "frequency_dial_mode", Choice(&["Hz", "note"])).on(RESONATOR);
+    MIDI_GATE = ("midi_gate", &[Device], "midi_gate", Choice(&["off", "on"])).on(RESONATOR);
+    MOD_MODE = ("mod_mode", &[Device], "mod_mode", Choice(&["none", "chorus", "wander", "granular"])).on(RESONATOR);
+    POLYPHONY = ("polyphony", &[Device], "polyphony", Choice(&["2", "4", "8", "16"])).on(RESONATOR);
+    MELD_VOICES = ("meld_voices", &[Device], "poly_voices", Choice(&["2", "3", "4", "5", "6", "8", "12"])).on(MELD).since(Version(12, 0, 0));
+    MELD_UNISON = ("meld_unison", &[Device], "unison_voices", Choice(&["off", "2", "3", "4"])).on(MELD).since(Version(12, 0, 0));
+    RECORD_LENGTH = ("record_length", &[Device], "record_length_index", Menu).on(&["Looper"]).menu("record_length_list").since(Version(12, 0, 5));
+    THEN_OVERDUB = ("overdub_after_record", &[Device], "overdub_after_record", Flag).on(&["Looper"]).since(Version(12, 0, 5));
 
     SAMPLE = ("sample", &[Device], "sample.file_path", Text).on(SIMPLER).via("sample").resets(SAMPLE_SETTINGS).writable_since(Version(12, 4, 6));
     PLAYBACK_MODE = ("playback_mode", &[Device], "playback_mode", Choice(&["classic", "one-shot", "slice"])).on(SIMPLER).resets(&["slices"]);
@@ -179,7 +197,7 @@ table! {
     FILTER_ROUTING = ("filter_routing", &[Device], "filter_routing", Choice(&["serial", "parallel", "split"])).on(WAVETABLE);
     UNISON = ("unison", &[Device], "unison_mode", units::UNISON).on(WAVETABLE);
     UNISON_VOICES = ("unison_voices", &[Device], "unison_voice_count", Integer { min: 2, max: 8 }).on(WAVETABLE);
-    VOICING = ("voicing", &[Device], "mono_poly", Choice(&["mono", "poly"])).on(WAVETABLE);
+    VOICING = ("voicing", &[Device], "mono_poly", Choice(&["mono", "poly"])).on(&["InstrumentVector", "InstrumentMeld", "Transmute"]);
     POLY_VOICES = ("poly_voices", &[Device], "poly_voices", Choice(&["2", "3", "4", "5", "6", "7", "8", "16"])).on(WAVETABLE);
     MODULATION = ("modulation", &[Device], "visible_modulation_target_names", Unit::Matrix).on(WAVETABLE).via("matrix").aka(&["matrix", "mod_matrix"]);
 

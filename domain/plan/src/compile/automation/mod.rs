@@ -10,13 +10,13 @@ mod recipes;
 
 use setwright_music::curve::{Curve, Ramp, Stroke, Timing, stairs, trace};
 use setwright_music::{Beats, Span};
-use setwright_set::{Code, Point, Refusal};
+use setwright_set::{Code, Point, Refusal, same_name};
 
 pub use read::{Automatable, AutomationReading, automatable, read_automation};
 pub use recipes::RECIPE_NAMES;
 
 use super::{Planned, Planner, gather};
-use crate::Drawing;
+use crate::{Drawing, Edit};
 use canvas::Canvas;
 use knob::Knob;
 use law::{Law, Level};
@@ -44,6 +44,9 @@ impl Planner<'_> {
             .into());
         }
         let mut canvas = self.canvas(&drawing.target)?;
+        if drawing.points.as_deref().is_some_and(|text| same_name(text, "none")) {
+            return self.erase(&canvas, drawing);
+        }
         let typed =
             drawing.points.as_deref().map(|text| parse_points(text, &canvas)).transpose()?;
         let of_points =
@@ -53,11 +56,7 @@ impl Planner<'_> {
         if let Some(recipe) = &drawing.recipe {
             return self.follow_recipe(&canvas, recipe, drawing);
         }
-        let parameter = drawing.parameter.as_deref().ok_or_else(|| {
-            Refusal::invalid("`parameter` is needed")
-                .then("Give it like volume, send A or Auto Filter/Frequency.")
-        })?;
-        let knob = self.knob(&canvas, parameter)?;
+        let knob = self.knob(&canvas, parameter_of(drawing)?)?;
         let mut law = self.law(&knob)?;
         let points = match typed {
             Some(typed) => self.through_points(&canvas, &knob, &mut law, &typed)?,
@@ -79,6 +78,18 @@ impl Planner<'_> {
             }
         };
         self.paint(&canvas, &knob, points)
+    }
+
+    fn erase(&mut self, canvas: &Canvas, drawing: &Drawing) -> Planned {
+        let id = canvas.clip.as_ref().filter(|_| drawing.range.is_none()).ok_or_else(|| {
+            Refusal::unsupported("Live's API can clear only a Session clip's whole envelope")
+                .then("Draw a flat line over those bars, or delete the automation in Live.")
+        })?;
+        self.check_is_lane(canvas)?;
+        let knob = self.knob(canvas, parameter_of(drawing)?)?;
+        let (_, clip) = self.whole_clip(id)?;
+        let envelope = clip.envelope(&knob.owner, &knob.parameter);
+        if envelope.points.is_empty() { Ok(()) } else { self.push(Edit::erasing(&clip, &envelope)) }
     }
 
     fn through_points(
@@ -131,6 +142,13 @@ impl Planner<'_> {
         });
         traced(strokes, law, high - low)
     }
+}
+
+fn parameter_of(drawing: &Drawing) -> Result<&str, Refusal> {
+    drawing.parameter.as_deref().ok_or_else(|| {
+        Refusal::invalid("`parameter` is needed")
+            .then("Give it like volume, send A or Auto Filter/Frequency.")
+    })
 }
 
 /// Strokes that run from 0 to 1, as points from one level to another.
