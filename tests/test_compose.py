@@ -105,10 +105,9 @@ def test_drums_use_the_kits_own_pads_and_end_in_a_fill(studio, newest, tmp_path)
     spans = "[[c.start_time, c.end_time] for c in track('Drums').arrangement_clips]"
     for length, after in ("4 bars", [[32, 48]]), ("8 bars", [[32, 36], [36, 40], [40, 64]]):
         item = {"from": "Drums/scene 1", "to": "Drums/bar 9", "length": length}
-        with (
-            studio.reverting("copy_objects", items=[item]),
-            studio.reverting("compose_part", True, target="Drums/bars 10-10", style="fill") as done,
-        ):
+        fill = dict(target="Drums/bars 10-10", style="fill")
+        copying = studio.reverting("copy_objects", items=[item])
+        with copying, studio.reverting("compose_part", True, **fill) as done:
             assert newest(spans) == after
             assert ("bar 2 of the clip" if len(after) == 1 else "bar 10 of the song") in str(done)
     assert "fill bar 8" in studio.text("compose_part", target="Drums/scene 5", generator="fill")

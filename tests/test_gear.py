@@ -202,9 +202,8 @@ def test_a_write_that_silences_a_playing_track_says_so_and_offers_the_revert(stu
     assert "Keys has gone silent" in done["outcome"]["side_effects"][0]
     assert done["change"] in done["outcome"]["next_step"]
     studio.revert(done)
-    live(
-        "other = song.tracks[1].clip_slots[0]; other.create_clip(4.0); other.fire(launch_quantization=0)"
-    )
+    live("other = song.tracks[1].clip_slots[0]; other.create_clip(4.0)")
+    live("other.fire(launch_quantization=0)")
     tried = studio.apply("write_notes", target="Keys/scene 2", notes="1|1 C3 1bar")
     live("keys.clip_slots[1].fire(launch_quantization=0)")
     live.wait_for("keys.playing_slot_index == 1 and keys.output_meter_level > 0")
