@@ -170,6 +170,8 @@ DEVICES = {
     "InstrumentVector": "Wavetable",
     "Compressor2": "Compressor",
     "Hybrid": "HybridReverb",
+    "InstrumentMeld": "Meld",
+    "Transmute": "SpectralResonator",
 }
 
 

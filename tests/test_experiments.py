@@ -211,7 +211,7 @@ standin.set_expression(own, own.get_all_notes_extended()[0].note_id, 0.5)
             experiment(studio, "switch", branch=name)
             desk.live.wait_for("bass.playing_slot_index == 0 and song.is_playing")
             lines.append(desk.live("line()"))
-            levels.append(mixes.lufs(read(desk.listen("Bass"))["Bass"]))
+            levels.append(mixes.lufs(read(desk.listen("Bass", range="scene 1"))["Bass"]))
         applied(await say("run_experiment", action="discard"))
 
     with undisturbed(desk.live):

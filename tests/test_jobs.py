@@ -268,7 +268,7 @@ def test_job_10_what_is_unfinished_and_why_cant_i_hear_the_pad(studio, live, tmp
     with undisturbed(live):
         overview = ask(studio, "critique_set")
     findings = re.findall(r"(?m)^\d+\. (.*)", overview)
-    assert findings[0].startswith("silent_track Pad: its group Synths is muted")
+    assert re.match(r"silent_track .* group Synths is muted.*: Pad, .*unmute Synths", findings[0])
     assert all("Fix: " in finding for finding in findings)
     faults = "\n".join(finding for finding in findings if "likely meant" not in finding)
     assert "empty_track" in faults and re.search(r"missing_sample .*gone.wav", faults)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import socket
 import struct
 import time
@@ -118,7 +117,7 @@ def _message(body: bytes) -> dict[str, Any]:
 
 def _finite(text: str) -> float:
     number = float(text)
-    if not math.isfinite(number):
+    if number - number != 0:
         raise ValueError(f"{text[:MAX_DIGITS]} is not a finite number")
     return number
 

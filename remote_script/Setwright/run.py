@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 REMEMBERED_BATCHES = 4096
 REMEMBERED_READ_BACKS = 8
 REMEMBERED_RUNS = 4
+MAX_ERROR_CHARS = 800
 
 # By run, oldest first. Live keeps its Python when it opens another set, and this with it.
 RESULTS: collections.OrderedDict[str, Results] = collections.OrderedDict()

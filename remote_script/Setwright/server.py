@@ -13,7 +13,7 @@ import Live  # type: ignore[import-not-found]
 
 from . import handlers, reloading
 from .connection import Connection
-from .run import Run
+from .run import MAX_ERROR_CHARS, Run
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -147,7 +147,7 @@ class Server:
                 break
 
     def _fail(self, connection: Connection, request_id: object, error: Exception) -> None:
-        message = f"{type(error).__name__}: {error}"[: handlers.batches.MAX_ERROR_CHARS]
+        message = f"{type(error).__name__}: {error}"[:MAX_ERROR_CHARS]
         self._log(message)
         _reply(connection, request_id, "error", json.dumps(message))
 

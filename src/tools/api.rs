@@ -105,7 +105,7 @@ enum Verb {
 
 impl Arguments for CallApi {
     const NAME: &'static str = "call_api";
-    const DESCRIPTION: &'static str = "For what no other tool reaches: get, set or call any public member of this Live's API. A set is previewed and revertible. A call needs confirmation, since only its visible effects can be reverted.";
+    const DESCRIPTION: &'static str = "For what no other tool reaches: get, set or call any public member of this Live's API. A set is previewed and revertible. A call needs confirmation.";
     const ACCESS: Access = Access::MayDestroy;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

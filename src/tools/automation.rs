@@ -38,7 +38,7 @@ writing_tool!(
     WriteAutomation,
     "write_automation",
     MayDestroy,
-    "Draw a parameter over time in display units, from points, a curve or a recipe. A lane (Live 12.4.6, stopped) cannot be cleared, so it needs confirmation."
+    "Draw a parameter over time in display units, from points, a curve or a recipe. A lane (Live 12.4.6, stopped) needs confirmation."
 );
 
 impl Requests for WriteAutomation {

@@ -46,7 +46,7 @@ writing_tool!(
     ReshapeNotes,
     "reshape_notes",
     MayDestroy,
-    "Transpose, fit to a scale, quantize, swing, humanize, shape velocities, reverse, invert or stretch a clip's notes in place, so that expression survives."
+    "Change a clip's notes in place, so that expression survives: transpose, quantize, swing, humanize and more."
 );
 
 impl Requests for ReshapeNotes {

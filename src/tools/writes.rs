@@ -233,7 +233,7 @@ writing_tool!(
     CopyObjects,
     "copy_objects",
     MayDestroy,
-    "Copy or move clips, ranges of bars and devices, and duplicate tracks and scenes, as one change. Covering the producer's clips needs confirmation."
+    "Copy or move clips, ranges of bars, devices and pads, and duplicate tracks and scenes, as one change. Covering the producer's clips needs confirmation."
 );
 
 impl Requests for CopyObjects {

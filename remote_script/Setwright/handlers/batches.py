@@ -22,7 +22,7 @@ from __future__ import annotations
 import json
 import time
 
-from ..run import RESULTS
+from ..run import MAX_ERROR_CHARS, RESULTS
 from . import (
     accessors,
     browser,
@@ -43,7 +43,6 @@ if TYPE_CHECKING:
     from ..run import Results, Run
 
 WAIT_S = 1.0
-MAX_ERROR_CHARS = 800
 PROMPT_PAUSES = 400
 WRITING_STEPS = ("set", "call", "notes", "envelope", "fit", "values", "dial", "glide")
 # Without the first (Live 12.4), parameter writes become an undo step of their own.

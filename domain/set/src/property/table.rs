@@ -162,7 +162,7 @@ table! {
     ROAR_LISTEN = ("envelope_listen", &[Device], "env_listen", Flag).on(&["Roar"]).since(Version(12, 0, 0));
     ROAR_ROUTING = ("routing_mode", &[Device], "routing_mode_index", Menu).on(&["Roar"]).menu("routing_mode_list").since(Version(12, 0, 0));
     SHIFTER_MODE = ("pitch_mode", &[Device], "pitch_mode_index", Menu).on(&["Shifter"]).menu("pitch_mode_list");
-    BEND_RANGE = ("bend_range", &[Device], "pitch_bend_range", Integer { min: 0, max: 24 }).on(&["Drift", "Shifter", "Transmute"]).aka(&["pitch_bend_range"]);
+    BEND_RANGE = ("bend_range", &[Device], "pitch_bend_range", Integer { min: 0, max: 24 }).on(&["Shifter", "Transmute", "Drift"]).aka(&["pitch_bend_range"]);
     PITCH_SOURCE = ("pitch_source", &[Device], "pitch_mode", Choice(&["internal", "MIDI"])).on(RESONATOR);
     FREQUENCY_MODE = ("frequency_mode", &[Device], "frequency_dial_mode", Choice(&["Hz", "note"])).on(RESONATOR);
     MIDI_GATE = ("midi_gate", &[Device], "midi_gate", Choice(&["off", "on"])).on(RESONATOR);
