@@ -15,6 +15,8 @@ from tour import ARCHIVE_QUESTIONS, Tour
 RELEASED = ROOT / "tests" / "released"
 IS_WRITING = "SETWRIGHT_WRITE_DOCS" in os.environ
 KINDS = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number"}
+#: Their keys are names from the set or from Live.
+BY_NAME = (".sends", ".members")
 STORES = ["journal.redb", "memory.json", "archive.redb", "atlas.redb", "profiles/profile-mine.json"]
 #: Their answers come from the stores alone.
 QUESTIONS = [
@@ -30,10 +32,12 @@ QUESTIONS = [
 def fields(path, value):
     """A line for each field, and one for its type unless it is null."""
     yield path
+    if path.endswith(".members.*"):
+        return
     if value is not None:
         yield f"{path} {KINDS.get(type(value), 'number')}"
     for key, inner in value.items() if isinstance(value, dict) else ():
-        yield from fields(f"{path}.{key}", inner)
+        yield from fields(f"{path}.{'*' if path.endswith(BY_NAME) else key}", inner)
     for inner in value if isinstance(value, list) else ():
         yield from fields(f"{path}[]", inner)
 
@@ -67,8 +71,9 @@ def test_no_field_of_a_result_is_removed_or_changes_its_type(studio):
 
 def keep_home(studio, folder):
     """With a write that is still unsettled, since an update may come at such a moment."""
-    engine = studio.call("get_status")["engine_pid"]
+    studio.cli("stop")
     with Relay(studio) as relay, ThreadPoolExecutor() as pool:
+        engine = studio.call("get_status")["engine_pid"]
         hold = relay.hold("request", is_batch)
         pool.submit(studio.call, "set_values", changes=[change("Bass", "mute", "on")], apply=True)
         hold.wait()
