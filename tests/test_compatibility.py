@@ -97,6 +97,8 @@ def test_a_released_home_answers_as_it_did(studio, kept):
         (studio.home / name).write_bytes(gzip.decompress((kept / f"{name}.gz").read_bytes()))
     answers = json.loads((kept / "answers.json").read_text(encoding="utf-8"))
     for (tool, arguments), answer in zip(QUESTIONS, answers, strict=True):
+        # That count includes a folder of samples, which is gone.
+        answer.pop("indexed", None)
         assert lost(answer, studio.call(tool, **arguments), tool) == []
 
     live = studio.start_live()

@@ -179,7 +179,7 @@ pub fn read(mut input: impl BufRead) -> Result<Vec<Event>, LogError> {
         match length {
             0 => break,
             _ if total > MAX_EXPORT_BYTES => return Err(LogError::TooLarge),
-            ..=MAX_LINE_BYTES => {}
+            1..=MAX_LINE_BYTES => {}
             _ if events.is_none() => return Err(LogError::NotALog),
             _ => return Err(LogError::LongLine(number)),
         }

@@ -76,9 +76,11 @@ fn a_damaged_packet_is_dropped_or_holds_whole_messages() {
     run("OSC packets", 1, make, |datagram| {
         let messages = packet::messages(datagram).unwrap_or_default();
         assert!(messages.len() <= datagram.len() / 4);
-        messages.iter().inspect(|message| assert_arrives(message)).fold(false, |any, message| {
-            check_orders(paths::orders(&message.addr, Arguments(&message.args), 3)) || any
-        })
+        let checked =
+            messages.iter().inspect(|message| assert_arrives(message)).filter(|message| {
+                check_orders(paths::orders(&message.addr, Arguments(&message.args), 3))
+            });
+        checked.count() > 0
     });
 }
 
