@@ -88,7 +88,16 @@ def idle_memory(session: Studio) -> Figure:
     )
     return Figure(
         "Idle memory after that work",
-        f"{engine + front:.1f} MiB: engine {engine:.1f}, front {front:.1f}",
+        f"{engine + front:.1f} MiB: engine {engine:.1f}, front {front:.1f}{heaps(pids)}",
         f"under {IDLE_LIMIT_MIB} MiB",
         engine + front < IDLE_LIMIT_MIB,
     )
+
+
+def heaps(pids: tuple[int, int]) -> str:
+    """The rest is pages of the binary, which both share and the system can drop."""
+    if not Path("/proc/self/status").exists():
+        return ""
+    states = (Path(f"/proc/{pid}/status").read_text() for pid in pids)
+    kib = sum(int(state.split("RssAnon:")[1].split()[0]) for state in states)
+    return f"; {kib / 1024:.1f} of it their own"

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use setwright_critic::Report;
-use setwright_journal::events::{Event, EventKind, checksum};
+use setwright_journal::events::{Entry, EventKind, checksum};
 use setwright_journal::{Question, unix_time};
 use setwright_memory::Memory;
 use setwright_plan::Receipt;
@@ -269,7 +269,7 @@ impl Edge {
             .then("Try again."),
             _ => return Ok(()),
         };
-        self.record(EventKind::Interruption, json!(refusal.message), Value::Null).await;
+        self.record(EventKind::Interruption, &json!(refusal.message), &()).await;
         Err(refusal)
     }
 
@@ -299,7 +299,7 @@ impl Edge {
             return Ok(());
         }
         let refusal = Refusal::new(Code::Cancelled, "the call was cancelled");
-        self.record(EventKind::Interruption, json!(refusal.message), Value::Null).await;
+        self.record(EventKind::Interruption, &json!(refusal.message), &()).await;
         Err(refusal)
     }
 
@@ -324,13 +324,13 @@ impl Edge {
 
     /// The log is for diagnosis, and work goes on without it. A call's record ends where an event
     /// was lost, since a replay would take a hole in it for a divergence.
-    pub async fn record(&self, kind: EventKind, request: Value, reply: Value) {
+    pub async fn record(&self, kind: EventKind, request: &Value, reply: &impl Serialize) {
         let Edge::Engine(call) = self else { return };
         if call.has_lost_an_event.load(Ordering::Relaxed) {
             return;
         }
-        let event = Event::new(&call.id, unix_time().as_millis() as u64, kind, request, reply);
-        let appended = call.actors.journal.ask_patiently(event).await;
+        let entry = Entry::new(&call.id, unix_time().as_millis() as u64, kind, request, reply);
+        let appended = call.actors.journal.ask_patiently(entry).await;
         if let Err(error) = appended.map_err(std::io::Error::other).flatten() {
             call.has_lost_an_event.store(true, Ordering::Relaxed);
             tracing::warn!(%error, "the rest of this call is not recorded");
@@ -339,7 +339,7 @@ impl Edge {
 
     async fn noting<T>(&self, answer: Result<T, BusError>) -> Result<T, BusError> {
         if let Err(error) = &answer {
-            self.record(EventKind::Interruption, json!(error.to_string()), Value::Null).await;
+            self.record(EventKind::Interruption, &json!(error.to_string()), &()).await;
         }
         answer
     }
@@ -354,7 +354,7 @@ impl Edge {
             Edge::Replay(tape) => tape.play(kind, &request).await,
             Edge::Engine(call) => {
                 let reply = ask(call).await;
-                self.record(kind, request, serde_json::to_value(&reply).unwrap_or_default()).await;
+                self.record(kind, &request, &reply).await;
                 reply
             }
         }

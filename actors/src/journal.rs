@@ -5,7 +5,7 @@ use std::path::Path;
 
 use futures_util::FutureExt;
 use futures_util::future::{LocalBoxFuture, ready};
-use setwright_journal::events::{Event, EventLog};
+use setwright_journal::events::{Entry, EventLog};
 use setwright_journal::{Journal, Question};
 use setwright_set::Refusal;
 
@@ -41,11 +41,11 @@ impl<Q: Question> Serve<Ask<Q>> for JournalKeeper {
     }
 }
 
-impl Serve<Event> for JournalKeeper {
+impl Serve<Entry> for JournalKeeper {
     type Reply = io::Result<()>;
 
-    fn serve(&mut self, event: Event) -> LocalBoxFuture<'static, Self::Reply> {
-        ready(self.log.append(&event)).boxed_local()
+    fn serve(&mut self, entry: Entry) -> LocalBoxFuture<'static, Self::Reply> {
+        ready(self.log.append(&entry)).boxed_local()
     }
 }
 

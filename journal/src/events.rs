@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 use setwright_music::excerpt;
 
@@ -50,20 +51,54 @@ pub enum EventKind {
 }
 
 impl Event {
-    pub fn new(call: &str, unix_ms: u64, kind: EventKind, request: Value, reply: Value) -> Event {
-        Event {
-            event: None,
-            call: call.to_owned(),
-            unix_ms,
-            kind,
-            check: checksum(&(&request, &reply)),
-            request,
-            reply,
-        }
-    }
-
     pub fn is_intact(&self) -> bool {
         self.check == checksum(&(&self.request, &self.reply))
+    }
+}
+
+/// An event as the engine appends it. A reply takes a tenth of the memory as text that it takes as
+/// a `Value`, so that is made only for an export.
+#[derive(Serialize, Deserialize)]
+pub struct Entry {
+    call: String,
+    unix_ms: u64,
+    kind: EventKind,
+    request: Box<RawValue>,
+    reply: Box<RawValue>,
+    check: u32,
+}
+
+impl Entry {
+    pub fn new(
+        call: &str,
+        unix_ms: u64,
+        kind: EventKind,
+        request: &impl Serialize,
+        reply: &impl Serialize,
+    ) -> Entry {
+        let request = to_raw_value(request).unwrap_or_default();
+        let reply = to_raw_value(reply).unwrap_or_default();
+        let check = checksum(&(&request, &reply));
+        Entry { call: call.to_owned(), unix_ms, kind, request, reply, check }
+    }
+
+    fn too_large(&self) -> Entry {
+        let why = "a reply was too large to record";
+        Entry::new(&self.call, self.unix_ms, EventKind::Interruption, &why, &())
+    }
+
+    /// Damage carries over to the event's checksum.
+    fn exported(self, number: u64) -> Event {
+        let value = |text: &RawValue| {
+            serde_json::from_str(text.get()).ok().filter(|value| depth(value) <= MAX_DEPTH)
+        };
+        let Some((request, reply)) = value(&self.request).zip(value(&self.reply)) else {
+            return self.too_large().exported(number);
+        };
+        let damage = self.check ^ checksum(&(&self.request, &self.reply));
+        let check = checksum(&(&request, &reply)) ^ damage;
+        let Entry { call, unix_ms, kind, .. } = self;
+        Event { event: Some(number), call, unix_ms, kind, request, reply, check }
     }
 }
 
@@ -83,20 +118,12 @@ impl EventLog {
         EventLog { home: home.to_owned(), cap_bytes, file: None }
     }
 
-    pub fn append(&mut self, event: &Event) -> io::Result<()> {
+    pub fn append(&mut self, entry: &Entry) -> io::Result<()> {
         let segment_bytes = self.cap_bytes / 2;
-        let mut line = serde_json::to_vec(event)?;
-        let is_too_deep = depth(&event.request).max(depth(&event.reply)) > MAX_DEPTH;
+        let mut line = serde_json::to_vec(entry)?;
         // An export adds the event's number to its line.
-        if is_too_deep || line.len() as u64 > (segment_bytes / 2).min(MAX_LINE_BYTES - 64) {
-            let why = json!("a reply was too large to record");
-            line = serde_json::to_vec(&Event::new(
-                &event.call,
-                event.unix_ms,
-                EventKind::Interruption,
-                why,
-                Value::Null,
-            ))?;
+        if line.len() as u64 > (segment_bytes / 2).min(MAX_LINE_BYTES - 64) {
+            line = serde_json::to_vec(&entry.too_large())?;
         }
         line.push(b'\n');
         let mut file = self.file.take().map_or_else(|| self.open(), Ok)?;
@@ -114,7 +141,7 @@ impl EventLog {
         let mut file =
             OpenOptions::new().create(true).append(true).open(self.home.join(SEGMENTS[1]))?;
         // On a line of its own, in case the last engine was killed in the middle of one.
-        file.write_all(format!("\n{}\n", header()).as_bytes())?;
+        file.write_all(format!("\n{}\n", json!({"setwright_entries": FORMAT})).as_bytes())?;
         Ok(file)
     }
 }
@@ -127,24 +154,20 @@ fn depth(value: &Value) -> usize {
     }
 }
 
-fn header() -> Value {
-    json!({"setwright_events": FORMAT})
-}
-
 /// Writes every call whose beginning the log still has, and returns the number of events.
 pub fn export(home: &Path, out: &mut impl Write) -> io::Result<u64> {
-    writeln!(out, "{}", header())?;
+    writeln!(out, "{}", json!({"setwright_events": FORMAT}))?;
     let (mut calls, mut count) = (BTreeSet::new(), 0);
     for path in SEGMENTS.map(|name| home.join(name)).iter().filter(|path| path.exists()) {
         for line in BufReader::new(File::open(path)?).split(b'\n') {
             // The rest are headers, and lines that a kill cut short.
-            let Ok(event) = serde_json::from_slice::<Event>(&line?) else { continue };
-            if event.kind == EventKind::Call {
-                calls.insert(event.call.clone());
+            let Ok(entry) = serde_json::from_slice::<Entry>(&line?) else { continue };
+            if entry.kind == EventKind::Call {
+                calls.insert(entry.call.clone());
             }
-            if calls.contains(&event.call) {
+            if calls.contains(&entry.call) {
                 count += 1;
-                serde_json::to_writer(&mut *out, &Event { event: Some(count), ..event })?;
+                serde_json::to_writer(&mut *out, &entry.exported(count))?;
                 writeln!(out)?;
             }
         }
@@ -220,8 +243,8 @@ mod tests {
     fn record(home: &Path, reply: Value) {
         let mut log = EventLog::new(home, DEFAULT_CAP_BYTES);
         let call = json!({"tool": "read_set", "arguments": {"target": "Bäss"}});
-        log.append(&Event::new("a", 1, EventKind::Call, call, Value::Null)).unwrap();
-        log.append(&Event::new("a", 2, EventKind::Live, json!({"op": "read"}), reply)).unwrap();
+        log.append(&Entry::new("a", 1, EventKind::Call, &call, &())).unwrap();
+        log.append(&Entry::new("a", 2, EventKind::Live, &json!({"op": "read"}), &reply)).unwrap();
     }
 
     #[test]
@@ -241,6 +264,10 @@ mod tests {
         record(home.path(), json!({"Ok": {"tempo": 120.5, "tracks": [{"id": "t1"}, null]}}));
         let good = String::from_utf8(exported(home.path())).unwrap();
         let recorded = read(good.as_bytes()).unwrap();
+        let was_recorded = |event: &Event| {
+            recorded.iter().any(|it| (&it.request, &it.reply) == (&event.request, &event.reply))
+                || event.kind == EventKind::Interruption
+        };
         let make = |fuzzer: &mut Fuzzer| match fuzzer.below(2) {
             0 => fuzzer.text(&[&good]).into_bytes(),
             _ => fuzzer.bytes(good.as_bytes()),
@@ -248,15 +275,13 @@ mod tests {
         run("event logs", 1, make, |log| {
             fs::write(home.path().join(SEGMENTS[1]), log).unwrap();
             let saved = read(&exported(home.path())[..]).unwrap();
+            assert!(saved.iter().filter(|event| event.is_intact()).all(was_recorded));
             assert!(saved.iter().zip(1..).all(|(event, number)| event.event == Some(number)));
             let steps = ["setwright log export", "update to replay", "export the log again"];
             let Ok(events) = read(&log[..]).map_err(|error| assert_explains(error, &steps)) else {
                 return false;
             };
-            for event in events.iter().filter(|event| event.is_intact()) {
-                let said = (&event.request, &event.reply);
-                assert!(recorded.iter().any(|it| (&it.request, &it.reply) == said));
-            }
+            assert!(events.iter().filter(|event| event.is_intact()).all(was_recorded));
             true
         });
     }

@@ -46,9 +46,9 @@ impl Serve<Call> for Front {
                 return pages.borrow().continued(cursor).unwrap_or_else(Answer::from);
             }
             let request = json!({"tool": tool, "arguments": arguments});
-            context.edge.record(EventKind::Call, request.clone(), Value::Null).await;
+            context.edge.record(EventKind::Call, &request, &()).await;
             let answer = run_call(&context, &request).await;
-            context.edge.record(EventKind::Result, Value::Null, json!(answer)).await;
+            context.edge.record(EventKind::Result, &Value::Null, &json!(answer)).await;
             pages.borrow_mut().first(answer)
         }
         .boxed_local()
