@@ -24,15 +24,17 @@ CALLS_IN_A_ROUND = min(CHANGES, 120)
 
 def test_the_promises_hold_whatever_breaks(studio, tmp_path):
     campaign, rounds = Campaign(studio, SEED, VERSIONS[SEED % len(VERSIONS)]), 0
-    while campaign.tally["changes"] < CHANGES:
+    mishaps = {*campaign.mishaps.KINDS, "journal_lost", "actor_panics"}
+    while campaign.tally["changes"] < CHANGES or mishaps - set(+campaign.mishaps.counts):
         rounds += 1
-        breaches = campaign.round(CALLS_IN_A_ROUND, loses_the_journal=rounds % 8 == 0)
+        breaches = campaign.round(CALLS_IN_A_ROUND, loses_the_journal=rounds % 8 == 2)
         print(rounds, json.dumps({**campaign.tally, **campaign.mishaps.counts}, sort_keys=True))
         if breaches:
             story = tmp_path / "round.json"
             story.write_text(json.dumps(campaign.record, indent=1, default=_plain))
             pytest.fail(f"{json.dumps(breaches, indent=1)}\n{story} has the whole round")
     assert campaign.tally["changes applied"] > CHANGES / 2
+    assert campaign.tally["calls replayed whole"] > CHANGES / 2
     assert campaign.tally["edits by the producer"] and campaign.tally["edits by the surface"]
 
 

@@ -202,6 +202,7 @@ standin.set_expression(own, own.get_all_notes_extended()[0].note_id, 0.5)
             "ABC"
         ), ran
         assert "score" not in ran
+        assert ("the 2 earlier ones moved behind them" in ran) == has_a_line
         with_kick = re.findall(r"(\d+) with the kick and \d+ between its hits", ran)
         assert len(with_kick) == 3
         desk.live("s.speed = 4; song.scenes[0].fire(False, False)")

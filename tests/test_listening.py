@@ -94,6 +94,18 @@ def test_the_tap_stays_last_on_main_and_is_not_called_the_producers_edit(studio)
     assert np.abs(octaves_db(first) - octaves_db(second) - 6).max() < 0.1
 
 
+def test_a_fade_on_a_bus_that_carries_everything_leaves_its_tracks_in_the_mix(studio):
+    sounding = SoundingSet(studio)
+    for seed, name in enumerate(["Lead", "Keys"]):
+        sounding.add_track(name, noise(1, seed))
+    sounding.live("g = standin.group_tracks(list(song.tracks)[-2:], 'Out')")
+    sounding.live("standin.automate(g.mixer_device.volume, [(0.0, 0.85), (8.0, 0.1)])")
+    result = sounding.listen("all", range="bar 1")
+    band = max(result["shares"], key=lambda band: band["level_dbfs"] or -200)
+    shares = {each["track"]: each["share"] for each in band["tracks"]}
+    assert shares == pytest.approx({"Lead": 0.5, "Keys": 0.5}, abs=0.03)
+
+
 def test_shares_follow_the_faders_of_tracks_and_groups(studio):
     sounding = SoundingSet(studio)
     for seed, name in enumerate(["Lead", "Keys"]):

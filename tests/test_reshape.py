@@ -206,6 +206,8 @@ def test_what_cannot_be_done_is_refused_with_the_reason(studio, newest):
 def test_chance_and_velocity_range_are_set_on_the_chosen_notes(studio, live):
     live("make([(60, 0, 1), (62, 1, 1)])")
     options = dict(target="Part/scene 1", pitch="D3", chance="50%", velocity="range -20")
+    preview = studio.text("reshape_notes", **dict(options, velocity=None))
+    assert "1 given a chance of 50%" in preview
     with studio.reverting("reshape_notes", **options):
         expected = [[0.75, 0.5], [-9, -20], [100, 100]]
         assert live("notes('probability', 'velocity_deviation', 'velocity')") == expected

@@ -116,7 +116,10 @@ async fn rebuild(
     live: Option<Version>,
     gear: &mut Gear,
 ) -> Result<(), Refusal> {
-    let name = device.name();
+    let name = match device.name() {
+        name if name == device.class_label || device.is_plugin() => name.to_owned(),
+        name => format!("{name} ({})", device.class_label),
+    };
     let sound = match sound_for(edge, device, live).await? {
         Ok(sound) => sound,
         Err(why) => {

@@ -25,7 +25,7 @@ pub struct ReadGuide {
 
 impl Arguments for ReadGuide {
     const NAME: &'static str = "read_guide";
-    const DESCRIPTION: &'static str = "Short guides to notation, workflow, Live's devices with useful ranges, automation and mixing, and recipes that are ready to apply. Needs no Live.";
+    const DESCRIPTION: &'static str = "Short guides to notation, workflow, Live's devices, automation and mixing, and recipes to apply. Needs no Live.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, _: &Context) -> Result<Answer, Refusal> {

@@ -44,7 +44,7 @@ enum Kind {
 
 impl Arguments for FindSounds {
     const NAME: &'static str = "find_sounds";
-    const DESCRIPTION: &'static str = "Search the producer's own browser and folders for devices, presets, plug-ins and samples, by their names and folders. Give a hit's `sound` to load_sound unchanged.";
+    const DESCRIPTION: &'static str = "Search the producer's browser and folders by name for devices, presets, plug-ins and samples. Give a hit's `sound` to load_sound unchanged.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

@@ -20,7 +20,7 @@ pub struct Commit {
     /// Else previews.
     pub apply: Option<bool>,
     pub key: Option<String>,
-    /// Edited in a copy.
+    /// In a copy, unless `overwrite`.
     pub set_file: Option<String>,
     pub overwrite: Option<bool>,
 }
@@ -219,9 +219,9 @@ pub struct CopyObjects {
 
 #[derive(Deserialize, JsonSchema)]
 struct Copying {
-    /// A clip ("Bass/scene 2", "Bass/bar 33"), range ("bars 9-16" on all tracks, "Bass/bars 9-16"), device, track, scene or locator.
+    /// A clip ("Bass/scene 2", "Bass/bar 33"), range ("bars 9-16" on all tracks, "Bass/bars 9-16"), device, pad ("Drums/Drum Rack/C1"), track, scene or locator.
     from: String,
-    /// Clip: "Bass/scene 3" or "Bass/bar 49". Scene: "scene 4", or "bar 17" to lay its clips on the timeline. Range or locator: "bar 17". Device: a track, a chain, or a device to take the place of. Track: leave out.
+    /// Clip: "Bass/scene 3" or "Bass/bar 49". Scene: "scene 4", or "bar 17" to lay its clips on the timeline. Range or locator: "bar 17". Device: a track, chain or device. Pad: an empty one. Track: leave out.
     to: Option<String>,
     /// true moves it instead.
     r#move: Option<bool>,

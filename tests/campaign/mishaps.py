@@ -18,7 +18,7 @@ UNLIMITED = resource.RLIM_INFINITY
 
 
 class Mishaps:
-    #: Each comes once before any comes again, so that a short campaign meets them all.
+    #: Each comes once before any comes again.
     KINDS = (
         "engine_killed",
         "reply_lost",

@@ -53,7 +53,7 @@ impl Source {
             Part::Mix
         } else if heard.any(|other| onward(other, set).0.iter().any(|it| it.id == track.id))
             // A bus whose level moves stands for its tracks, which are left out.
-            && !has_moving_level(track, enveloped)
+            && (!has_moving_level(track, enveloped) || is_premaster(track, set))
         {
             Part::Sum
         } else {
@@ -135,6 +135,9 @@ fn onward_db(track: &Track, enveloped: &[(Id, String)], set: &Set) -> Result<f64
     for bus in &through {
         let name = set.address(&bus.id);
         match level_db(bus) {
+            level if has_moving_level(bus, enveloped) && is_premaster(bus, set) => {
+                db += level.unwrap_or_default();
+            }
             _ if has_moving_level(bus, enveloped) => {
                 doubt = Some(format!("the level of {name} is automated"));
             }
@@ -170,6 +173,23 @@ fn has_moving_level(track: &Track, enveloped: &[(Id, String)]) -> bool {
         .into_iter()
         .any(|state| track.props.number(state) == Some(AUTOMATED))
         || enveloped.iter().any(|(owner, path)| *owner == track.id && is_level(path))
+}
+
+/// Every track that can sound passes it. So, as with main, a fade on it leaves their balance alone.
+fn is_premaster(bus: &Track, set: &Set) -> bool {
+    let (after, _) = onward(bus, set);
+    let is_bus = |track: &Track| track.id == bus.id;
+    let goes_round = |track: &Track| {
+        let (through, reaches_mix) = onward(track, set);
+        reaches_mix && !through.into_iter().any(is_bus)
+    };
+    let may_sound = |track: &&Track| {
+        track.kind.holds_clips()
+            && !track.props.is(property::MUTE)
+            && track.clips.get().is_none_or(|clips| !clips.is_empty())
+    };
+    let is_before = |track: &&Track| !is_bus(track) && after.iter().all(|it| it.id != track.id);
+    !set.tracks.iter().filter(may_sound).filter(is_before).any(goes_round)
 }
 
 /// The tracks between this one and the main track, and whether the way ends there.

@@ -114,13 +114,18 @@ impl TryMove {
             is_ranged: range.is_some(),
         };
         let proposal = edge.analyze(search).await?.map_err(|why| {
-            let mut receipt = Receipt::from(
-                Refusal::new(
-                    Code::NoEvidence,
-                    format!("{name} has nothing to do in {}: {why}", before.heard),
-                )
-                .then("Try other bars, another `target`, or a smaller `amount`."),
-            );
+            let mut message = format!("{name} has nothing to do in {}: {why}", before.heard);
+            let is_named = |id: &String| latitude.targets.contains(id);
+            for take in before.takes.iter().filter(|it| it.track.as_ref().is_some_and(is_named)) {
+                if let Some(why) = &take.left_out {
+                    message += &format!("; {} is left out of the mix, as {why}", take.target);
+                }
+            }
+            let next = match self.order.amount {
+                Some(_) => "Try other bars, another `target`, or a smaller `amount`.",
+                None => "Try other bars, or another `target`.",
+            };
+            let mut receipt = Receipt::from(Refusal::new(Code::NoEvidence, message).then(next));
             receipt.data_source = Some(before.data_source().to_owned());
             Box::new(receipt)
         })?;

@@ -71,9 +71,27 @@ pub(crate) fn describe_notes(old: &[Note], new: &[Note], change: &NoteChange) ->
         (moved > 0 && pairs.iter().all(|(a, b)| a.pitch == b.pitch))
             .then(|| format!("{moved} moved in time{rest}"))
     };
+    let made_room = || {
+        let first = new.len().checked_sub(old.len()).filter(|added| *added > 0)?;
+        let mut new = new.to_vec();
+        new.sort_by(|a, b| a.start.0.total_cmp(&b.start.0));
+        let pairs = pairs(old, &new[first..], |note| [note.start.0, note.pitch.into()])?;
+        let by = pairs.first().map(|(a, b)| b.start - a.start).filter(|by| by.0 > 0.0)?;
+        (pairs.iter().all(|(a, b)| a.pitch == b.pitch && (a.start + by).same(b.start)))
+            .then(|| format!("{first} added, and the {} earlier ones moved behind them", old.len()))
+    };
+    let by_chance = || {
+        let pairs =
+            pairs(&change.removed, &change.added, |note| [note.pitch.into(), note.start.0])?;
+        let probability = pairs.first()?.1.probability;
+        (pairs.iter().all(|(a, b)| Note { probability, ..*a }.same(b)))
+            .then(|| format!("{} given a chance of {:.0}%", pairs.len(), probability * 100.0))
+    };
     transposed(old, new)
         .or_else(|| transposed(&change.removed, &change.added))
         .or_else(shifted)
+        .or_else(made_room)
+        .or_else(by_chance)
         .unwrap_or_else(|| describe_change(change))
 }
 

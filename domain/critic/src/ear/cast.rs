@@ -51,6 +51,8 @@ impl<'a> Cast<'a> {
         let is_deep = |it: &Source, least: f64| read(Measure::Band(LOWS), it) > least;
         let has_hits = |it: &Source| is_deep(it, KICK_DB) && it.sketch.low_hits_db() > KICK_HITS_DB;
         let kick = most(&drums, DEEP, &has_hits);
+        let others: Vec<&Source> =
+            others.into_iter().filter(|it| !latitude.medleys.contains(&it.id)).collect();
         let bass = most(&others, DEEP, &|it| is_deep(it, BASS_DB));
         let lead = most(&others, FOREGROUND, &|it| bass.is_none_or(|bass| bass.id != it.id));
         Cast { players, drums, kick, bass, lead }

@@ -1,6 +1,6 @@
 //! What the Set adds to a hearing: what its tracks are called, and what may be done to each.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use setwright_dsp::sketch::{Effect, Treatment};
@@ -11,6 +11,7 @@ use setwright_set::{
 
 use super::{Stretch, way_of};
 use crate::role::{Role, castings};
+use crate::wiring::Wiring;
 
 /// Tracks are given by their ids.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +27,8 @@ pub struct Latitude {
     pub returns: Vec<String>,
     /// Drums, as far as notes, devices and names show.
     pub drums: Vec<String>,
+    /// Groups and buses that carry several roles, and so play none.
+    pub medleys: Vec<String>,
     /// The bars at which a locator stands.
     pub marks: Vec<i64>,
     unpannable: Vec<String>,
@@ -44,11 +47,15 @@ impl Latitude {
                 .collect()
         };
         let is_automated = |track: &Track, state| track.props.number(state) > Some(0.0);
-        let drums: Vec<&Track> = castings(set)
-            .into_iter()
-            .filter(|(_, it)| it.role == Role::Drums)
-            .map(|it| it.0)
-            .collect();
+        let (castings, wiring) = (castings(set), Wiring::new(set));
+        let drums: Vec<&Track> =
+            castings.iter().filter(|(_, it)| it.role == Role::Drums).map(|it| it.0).collect();
+        let mut carried: BTreeMap<&Id, BTreeSet<Role>> = BTreeMap::new();
+        for (track, casting) in castings.iter().filter(|(_, it)| it.role != Role::Unknown) {
+            for bus in wiring.downstream(track) {
+                carried.entry(&bus.id).or_default().insert(casting.role);
+            }
+        }
         let meters = set.meter_map();
         Latitude {
             names: set
@@ -60,6 +67,7 @@ impl Latitude {
             main: set.main().map(|main| main.id.as_str().to_owned()).unwrap_or_default(),
             returns: ids(&|track| track.kind == TrackKind::Return),
             drums: ids(&|track| drums.iter().any(|drum| drum.id == track.id)),
+            medleys: ids(&|track| carried.get(&track.id).is_some_and(|roles| roles.len() > 1)),
             marks: set.locators.iter().map(|locator| meters.bar_at(locator.time)).collect(),
             unpannable: ids(&|it| {
                 is_automated(it, property::PAN_AUTOMATION) || is_automated(it, property::PAN_MODE)

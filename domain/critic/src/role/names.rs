@@ -34,6 +34,8 @@ const WORDS: &[(Role, &[&str])] = &[
     ),
     // Last, because these also name whole instrumentals, lengths and packs of loops.
     (Role::Drums, &["beat", "kit"]),
+    // These also describe other sounds, as in "Noise Snare".
+    (Role::Effects, &["crackle", "noise", "ambience", "foley"]),
 ];
 
 pub fn role_in(name: &str) -> Option<Role> {

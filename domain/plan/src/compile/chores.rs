@@ -174,8 +174,9 @@ impl Planner<'_> {
         self.change_notes(id, NoteChange { moved, ..NoteChange::default() })?;
         if !own.is_empty() {
             self.remark(format!(
-                "the earlier notes of {} wait after the end of its loop",
-                self.draft.address(id)
+                "the earlier notes of {} wait after the end of its loop, from its {}",
+                self.draft.address(id),
+                clip.meters(&self.draft).format_position(first + by)
             ));
         }
         self.change_notes(id, NoteChange { added: notes.to_vec(), ..NoteChange::default() })

@@ -65,8 +65,12 @@ impl Planner<'_> {
         };
         self.check_is_whole_pad(&chain, if is_move { "move" } else { "copy" })?;
         let (_, note) = self.empty_pad(to)?.filter(|(own, _)| *own == rack).ok_or_else(|| {
-            Refusal::invalid("a pad can go only to an empty pad of its own Drum Rack")
-                .then(format!("Give `to` like {}/D2.", self.draft.address(&rack)))
+            let free = self.draft.device(&rack).and_then(|rack| free_pad(rack, FIRST_PAD));
+            let at = self.draft.address(&rack);
+            Refusal::invalid(format!("`{to}` is not an empty pad of {at}")).then(match free {
+                Some(note) => format!("Give `to` like {at}/{}, which is empty.", pitch_name(note)),
+                None => "Clear a pad with delete_objects first.".to_owned(),
+            })
         })?;
         if is_move {
             return self.set_property(&object, property::PAD, &Amount::To(pitch_name(note)));
