@@ -63,7 +63,7 @@ enum Role {
 
 impl Arguments for ComposePart {
     const NAME: &'static str = "compose_part";
-    const DESCRIPTION: &'static str = "Write a part that fits the set's key, meter, chords and kick, or vary a clip. The reply says what evidence it rests on.";
+    const DESCRIPTION: &'static str = "Write a part that fits the set's key, meter, chords and kick, or vary a clip. It names its evidence.";
     const ACCESS: Access = Access::MayDestroy;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

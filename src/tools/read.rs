@@ -39,7 +39,7 @@ pub struct ReadSet {
 
 impl Arguments for ReadSet {
     const NAME: &'static str = "read_set";
-    const DESCRIPTION: &'static str = "Read the open set or a saved one: the outline, a track with its clips and devices, a clip with its notes, a device with its parameters, or automation. Addresses and @ids in replies are valid input.";
+    const DESCRIPTION: &'static str = "Read the open set or a saved one: the outline, a track, a clip with its notes, a device with its parameters, or automation. Addresses and @ids in replies are valid input.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {

@@ -233,7 +233,7 @@ writing_tool!(
     CopyObjects,
     "copy_objects",
     MayDestroy,
-    "Copy or move clips, ranges of bars, devices and pads, and duplicate tracks and scenes, as one change. Covering the producer's clips needs confirmation."
+    "Copy or move clips, bars, devices and pads, and duplicate tracks and scenes, as one change. Covering the producer's clips needs confirmation."
 );
 
 impl Requests for CopyObjects {
@@ -260,7 +260,7 @@ writing_tool!(
     DeleteObjects,
     "delete_objects",
     MayDestroy,
-    "Delete clips, ranges of bars, devices, drum pads, tracks, scenes and locators, as one change. Deleting the producer's work needs confirmation."
+    "Delete clips, bars, devices, pads, tracks, scenes and locators, as one change. Deleting the producer's work needs confirmation."
 );
 
 impl Requests for DeleteObjects {

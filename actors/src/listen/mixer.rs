@@ -118,8 +118,14 @@ pub fn remarks(set: &Set, sources: &[Source]) -> Vec<String> {
     remarks
 }
 
-/// Whether the crossfader is automated matters only once a track is on it.
+/// Which tracks are empty matters only once a bus is automated, and whether the crossfader is
+/// automated only once a track is on it.
 pub fn needs(set: &Set) -> Option<Need> {
+    let mut buses = set.tracks.iter().flat_map(|track| onward(track, set).0);
+    let are_clips_read = set.tracks.iter().all(|track| track.clips.is_read());
+    if !are_clips_read && buses.any(|bus| has_moving_level(bus, &[])) {
+        return Some(Need::EveryClip);
+    }
     let main = set.main().filter(|main| set.member(&main.id, CROSSFADER_AUTOMATION).is_none())?;
     let is_used = set.tracks.iter().any(|track| crossfade_side(track) != 0.0);
     is_used.then(|| Need::Member(main.id.clone(), CROSSFADER_AUTOMATION.to_owned()))

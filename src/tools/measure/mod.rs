@@ -42,7 +42,7 @@ pub struct MeasureAudio {
 
 impl Arguments for MeasureAudio {
     const NAME: &'static str = "measure_audio";
-    const DESCRIPTION: &'static str = "Measure a file or a take: loudness, peaks, bands, stereo, tempo, key, sections, a one-shot's role, masking between a take's tracks, and differences from a reference at matched loudness. Or check a folder of stems.";
+    const DESCRIPTION: &'static str = "Measure a file or a take: loudness, peaks, bands, stereo, tempo, key, sections, a one-shot's role, masking, and differences from a reference at matched loudness. Or check a folder of stems.";
     const ACCESS: Access = Access::Reads;
 
     async fn run(self, context: &Context) -> Result<Answer, Refusal> {
