@@ -438,6 +438,7 @@ SOURCES = {
     "Edits that the journal lacks": "remote_script/Setwright MOST_ENTRIES",
     "The text of those edits": "remote_script/Setwright MOST_TEXT",
     "Changes in the journal": "journal CHANGES_KEPT",
+    "Fixes of one critique that are planned": "actors/src/writer MOST_PLANNED",
     "Plans in the journal": "journal PLANS_KEPT",
     "Experiments in the journal": "journal EXPERIMENTS_KEPT",
     "Notes of a clip that count as Setwright's": "domain/plan MAX_NOTES_CLAIMED",

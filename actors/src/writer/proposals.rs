@@ -15,6 +15,8 @@ use crate::live_bridge::{Identity, Live};
 
 /// How many fixes may go back to Live for what the audit did not read.
 const FURTHER_READS: usize = 10;
+/// Planning one takes time in proportion to the set, and a large set has a fix for every track.
+const MOST_PLANNED: usize = 40;
 
 pub struct Propose {
     pub set: Arc<Set>,
@@ -37,8 +39,13 @@ impl Job for Propose {
         let head = edge.journal(GetHead).await?;
         let (run, version) = (&self.identity.run, self.identity.live);
         let (mut plans, mut positions) = (Vec::new(), Vec::new());
-        let mut further_reads = FURTHER_READS;
+        let (mut further_reads, mut room) = (FURTHER_READS, MOST_PLANNED);
         for Fix { tool, requests, trial } in self.fixes {
+            if requests.is_empty() || room == 0 {
+                positions.push(None);
+                continue;
+            }
+            room -= 1;
             let (steps, id_prefix) = ([requests], id_prefix(&head, plans.len() as u64));
             let compiled = |set: &Set, found: &[_]| {
                 compile(&steps, &Context { set, version, id_prefix: &id_prefix, found })
