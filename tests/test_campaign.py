@@ -49,10 +49,10 @@ def _plain(thing):
 # Each is a line of the script, and what a careless hand might make of it.
 PLANTED = {
     "applied_twice": (
-        "    verdict = yield from _Batch(run).run_steps(request)",
-        "    verdict = yield from _Batch(run).run_steps(request)\n"
+        "    read_back = None\n",
+        "    read_back = None\n"
         "    again = [dict(it, optional=True) for it in request['steps']]\n"
-        "    yield from _Batch(run).run_steps(dict(request, steps=again))",
+        "    yield from _Batch(run, overwrites).run_steps(dict(request, steps=again))\n",
     ),
     "producers_edit_lost": (
         "            notes.edit(target, step)",

@@ -271,17 +271,60 @@ def test_an_edit_between_the_read_and_the_batch_stops_the_write(
 
 
 def test_an_edit_between_two_ticks_of_a_batch_is_not_undone_by_its_restore(studio, live):
-    live.run(
-        "def edit():\n"
-        "    if len(song.cue_points) == 1 and timer.running:\n"
-        "        song.tempo = 90\n"
-        "        timer.stop()\n"
-        "timer = Live.Base.Timer(callback=edit, interval=10, repeat=True, start=True)\n"
-    )
+    once(live, "len(song.cue_points) == 1", "song.tempo = 90")
     locators = step("create_objects", items=[{"kind": "locator", "at": f"bar {n}"} for n in (2, 3)])
     result = studio.call("apply_plan", steps=[locators, *STEPS], apply=True)
     assert kind(result) == "failed"
     assert (effect(live), live("len(song.cue_points)")) == ([4, 90], 0)
+
+
+def once(live, condition, edit):
+    """The producer makes the edit in the first tick in which the condition holds."""
+    live.run(
+        "def edit():\n"
+        f"    if timer.running and {condition}:\n"
+        f"        {edit}\n"
+        "        timer.stop()\n"
+        "timer = Live.Base.Timer(callback=edit, interval=10, repeat=True, start=True)\n"
+    )
+
+
+# The routing of a new track takes some ticks, so the batch waits after the steps before it.
+SLOW_STEPS = [
+    step("create_objects", items=[{"kind": "midi_track", "name": "New"}]),
+    step("write_notes", target="New/scene 1", notes="kick 1/4: x..."),
+    step("set_values", changes=[{"target": "track 1", "name": "volume", "value": "-6 dB"}]),
+    step("set_values", changes=[{"target": "New", "name": "input", "value": "track 2"}]),
+]
+NEW_CLIP = "song.tracks[-1].clip_slots[0].clip"
+EDITS_OF_WHAT_WAS_WRITTEN = {
+    "name": ("song.tracks[-1].name = 'Mine'", "song.tracks[-1].name == 'Mine'"),
+    "fader": (
+        "song.tracks[0].mixer_device.volume.value = 0.25",
+        "song.tracks[0].mixer_device.volume.value == 0.25",
+    ),
+    "note": (
+        f"{NEW_CLIP}.add_new_notes((Live.Clip.MidiNoteSpecification(99, 1.0, 1.0),))",
+        f"bool({NEW_CLIP} and len({NEW_CLIP}.get_notes_extended(99, 1, 0.0, 4.0)))",
+    ),
+}
+
+
+@pytest.mark.parametrize("ending", ["applied", "failed"])
+@pytest.mark.parametrize("what", EDITS_OF_WHAT_WAS_WRITTEN)
+def test_an_edit_to_what_a_waiting_batch_wrote_outlasts_its_restore_and_its_revert(
+    studio, live, what, ending
+):
+    edit, is_kept = EDITS_OF_WHAT_WAS_WRITTEN[what]
+    once(live, "song.tracks[-1].name == 'New'", edit)
+    if ending == "failed":
+        live("standin.raise_on_write('input_routing_type')")
+    result = studio.call("apply_plan", steps=SLOW_STEPS, apply=True)
+    assert (kind(result), live(is_kept)) == (ending, True), result
+    if ending == "applied":
+        assert any("changed meanwhile" in line for line in result["outcome"]["side_effects"])
+    studio.call("revert_change", change=result["change"], apply=True)
+    assert live(is_kept)
 
 
 def test_an_edit_just_before_a_restore_stays_and_the_rest_is_restored(

@@ -78,6 +78,10 @@ impl Member {
         self
     }
 
+    pub fn is_at(&self, on: &Id, path: &[Json]) -> bool {
+        self.on == *on && self.path == path
+    }
+
     /// As an argument of another step.
     pub fn reference(&self) -> Json {
         json!({"id": self.on, "path": self.path})

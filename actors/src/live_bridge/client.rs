@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use setwright_plan::Plan;
-use setwright_set::{Blocked, Code, Found, Id, Need, Refusal, Scope, Search, Set};
+use setwright_set::{Blocked, Code, Field, Found, Id, Need, Object, Refusal, Scope, Search, Set};
 
 use super::batch::{Batch, Member};
 use super::lower::lower;
@@ -40,6 +40,8 @@ pub enum BatchEnd {
         read_back: Option<Box<Set>>,
         /// What its calls returned.
         returned: Vec<Json>,
+        /// Nothing if it was written and read back within one tick.
+        overwritten: Option<Overwritten>,
     },
     /// Live cannot be asked now.
     Unknown,
@@ -53,6 +55,17 @@ pub enum BatchEnd {
 pub struct Stop {
     pub step: usize,
     pub error: String,
+}
+
+/// The members that a batch set, and that someone changed before they were read back.
+#[derive(Debug, Deserialize)]
+pub struct Overwritten(Vec<(Id, Vec<Json>)>);
+
+impl Overwritten {
+    pub fn has(&self, set: &Set, object: &Object, field: &Field) -> bool {
+        Member::field(set, object, field)
+            .is_some_and(|member| self.0.iter().any(|(on, path)| member.is_at(on, path)))
+    }
 }
 
 impl Live<'_> {
@@ -228,6 +241,7 @@ fn batch_end(reply: &Json, describe: impl Fn(usize) -> Option<String>) -> Option
         stop: error.map(|error| Stop { step: position, error }),
         read_back: decode::set(&reply["read"]).map(Box::new),
         returned: reply["returned"].as_array().cloned().unwrap_or_default(),
+        overwritten: Overwritten::deserialize(&reply["overwritten"]).ok(),
     };
     Some(match reply["status"].as_str()? {
         "done" => ran(None),

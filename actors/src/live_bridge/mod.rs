@@ -30,7 +30,7 @@ use serde_json::Value;
 use setwright_set::{Refusal, Version};
 use tokio::sync::Semaphore;
 
-pub use client::{BatchEnd, Live, Snapshot, Stop};
+pub use client::{BatchEnd, Live, Overwritten, Snapshot, Stop};
 pub use inspect::{Inspection, Query};
 pub use lower::begun;
 pub use playback::Playback;

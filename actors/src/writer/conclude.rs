@@ -7,15 +7,15 @@ use std::time::Duration;
 use setwright_journal::questions::{GetBacklog, GetChange, GetClaims, GetHead, GetIntent, Settle};
 use setwright_journal::{Head, Intent};
 use setwright_plan::{
-    Backlog, Claims, Edit, Line, OutcomeKind, Plan, Receipt, Revert, Verdict, ailments, effects,
-    revert, verify,
+    Backlog, Claims, Edit, Line, OutcomeKind, Plan, Receipt, Revert, Verdict, ailments, as_written,
+    differences, effects, revert, verify,
 };
 use setwright_set::{Code, Id, Refusal, Set};
 
 use super::prepare::means;
 use super::{Job, change_id, parts};
 use crate::Edge;
-use crate::live_bridge::{BatchEnd, Live, Stop, begun};
+use crate::live_bridge::{BatchEnd, Live, Overwritten, Stop, begun};
 
 /// Some members read their old value for a while: Live's slow tick is 100 ms.
 const READ_BACK_PAUSES_MS: [u64; 6] = [0, 10, 30, 60, 120, 240];
@@ -77,8 +77,8 @@ pub(super) async fn conclude(
             Some(Ending::without_effects(in_a_closed_set(intent, end.map(|end| *end), &unknown)))
         }
         BatchEnd::Untouched(refusal) => Some(Ending::without_effects(refusal.into())),
-        BatchEnd::Ran { stop, read_back, returned } => {
-            judge(edge, intent, stop, read_back.map(|set| *set), &unknown).await.map(
+        BatchEnd::Ran { stop, read_back, returned, overwritten } => {
+            judge(edge, intent, stop, read_back.map(|set| *set), overwritten, &unknown).await.map(
                 |mut ending| {
                     ending
                         .receipt
@@ -174,21 +174,31 @@ async fn judge(
     intent: &Intent,
     stop: Option<Stop>,
     read_back: Option<Set>,
+    overwritten: Option<Overwritten>,
     unknown: &Receipt,
 ) -> Option<Ending> {
     let plan = &intent.prepared.plan;
-    let mut after = match read_back {
+    let judged = |read: Set| {
+        let Some(overwritten) = &overwritten else {
+            return (verify(plan, &intent.before, &read), read);
+        };
+        let written = as_written(plan, &intent.before, &read, |object, field| {
+            overwritten.has(&read, object, field)
+        });
+        let mut verdict = verify(plan, &intent.before, &written);
+        verdict.collateral.extend(differences(&written, &read).into_iter().map(|it| it.line));
+        (verdict, written)
+    };
+    let (mut verdict, mut after) = judged(match read_back {
         Some(set) => set,
         None => read_again(edge, intent).await?,
-    };
-    let mut verdict = verify(plan, &intent.before, &after);
+    });
     for pause in READ_BACK_PAUSES_MS {
         if stop.is_some() || verdict.missed.is_empty() {
             break;
         }
         edge.pause(Duration::from_millis(pause)).await;
-        let later = read_again(edge, intent).await?;
-        let later_verdict = verify(plan, &intent.before, &later);
+        let (later_verdict, later) = judged(read_again(edge, intent).await?);
         // Only a full match counts: anything else in a later read may be the producer's doing.
         if later_verdict.missed.is_empty() && later_verdict.adjusted == verdict.adjusted {
             (after, verdict) = (later, later_verdict);
@@ -303,14 +313,23 @@ async fn restore(
     if !partial.is_empty() {
         edge.progress("restoring the earlier state");
         let undo = take_back(edge, intent, &partial).await?;
-        let end = read_again(edge, intent).await?;
         // What the producer has done since is not left over from this write.
+        let end = read_again(edge, intent).await?;
+        let end = as_written(&Plan::of(partial.clone()), before, &end, |_, _| false);
+        let as_made = |edit: Edit| {
+            let is_its_making = |earlier: &&Edit| {
+                matches!((earlier, &edit), (Edit::Add { .. }, Edit::Add { .. }))
+                    && earlier.object() == edit.object()
+            };
+            partial.iter().find(is_its_making).cloned().unwrap_or(edit)
+        };
         let is_ours = |edit: &Edit| {
             partial.iter().any(|earlier| earlier.object() == edit.object() && !matches!((earlier, edit), (Edit::Set { after: a, .. }, Edit::Set { after: b, .. }) if a != b))
         };
         left = effects(plan, before, &end)
             .into_iter()
             .filter(|edit| is_ours(edit) && !matches!(edit, Edit::Act(_)))
+            .map(as_made)
             .collect();
         side_effects.extend(
             verify(&Plan::of(left.clone()), before, &end)

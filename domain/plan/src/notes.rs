@@ -174,7 +174,7 @@ impl Roll {
         notes
     }
 
-    fn at(&self, note: &Note) -> Option<&Note> {
+    pub fn at(&self, note: &Note) -> Option<&Note> {
         let (start, margin) = (nanobeats(note.start), nanobeats(Beats(Beats::TOLERANCE)));
         let near = self.0.range(
             (note.pitch, start.saturating_sub(margin))..=(note.pitch, start.saturating_add(margin)),

@@ -35,6 +35,7 @@ from . import (
     parameters,
     reading,
 )
+from .overwrites import Overwrites
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,14 +62,15 @@ def run_batch(run: Run, request: dict[str, Any]) -> Generator[bool, None, str]:
         run.results.put(batch, {"status": "never"})
         return _remembered(run.results, batch)
     run.results.put(batch, {"status": "running"})
-    verdict = yield from _Batch(run).run_steps(request)
+    overwrites = Overwrites(run)
+    verdict = yield from overwrites.watch(_Batch(run, overwrites).run_steps(request))
     read_back = None
     try:
         if verdict["status"] != "stale" and "read" in request:
             read = {"shapes": request.get("shapes"), **request["read"]}
-            read_back = yield from _promptly(reading.read(run, read))
+            read_back = yield from overwrites.watch(_promptly(reading.read(run, read)))
     finally:
-        run.results.put(batch, verdict, read_back)
+        run.results.put(batch, {**verdict, **overwrites.report()}, read_back)
     return _remembered(run.results, batch)
 
 
@@ -100,8 +102,9 @@ def _remembered(results: Results, batch: str) -> str:
 
 
 class _Batch:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, overwrites: Overwrites) -> None:
         self._run = run
+        self._overwrites = overwrites
         self._walker: browser.Walker | None = None
         self._items: dict[str, Any] = {}
         self._returned: list[Any] = []
@@ -113,12 +116,15 @@ class _Batch:
         try:
             tidy = [*request.get("tidy", ()), *(END_UNDO_STEP if as_undo_step else ())]
             for index, step in enumerate(request["steps"]):  # noqa: B007 (used on failure)
-                if step["do"] in WRITING_STEPS and not has_written:
-                    if as_undo_step:
+                if step["do"] in WRITING_STEPS:
+                    if as_undo_step and not has_written:
                         self._run.song.begin_undo_step()
                     has_written = True
+                    self._overwrites.before_writing(step)
                 try:
                     yield from self._do(step)
+                    if step["do"] == "set":
+                        self._overwrites.after_setting(step)
                 except Exception:
                     if not step.get("optional"):
                         raise
@@ -179,7 +185,8 @@ class _Batch:
         elif kind == "bar":
             yield from glides.next_bar(target)
         elif kind == "glide":
-            yield from glides.glide(run, step["rows"])
+            for taken in (yield from glides.glide(run, step["rows"])):
+                self._overwrites.add(taken["id"], [*taken["path"], "value"])
         else:
             raise ValueError(f"unknown step {kind!r}")
 

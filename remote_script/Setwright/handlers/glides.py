@@ -28,18 +28,20 @@ def next_bar(song: Any) -> Generator[bool, None, None]:
         yield True
 
 
-def glide(run: Run, rows: list[list[Any]]) -> Generator[bool, None, None]:
-    """Rows of a parameter and its end. One that the producer takes hold of is left to them."""
+def glide(run: Run, rows: list[list[Any]]) -> Generator[bool, None, list[dict[str, Any]]]:
+    """Rows of a parameter and its end. Those that the producer takes hold of are left to them,
+    and returned."""
     song, began = run.song, time.monotonic()
     seconds = min(GLIDE_BEATS * 60 / song.tempo, LONGEST_GLIDE_S)
-    parameters = [(members.argument(run, reference), end) for reference, end in rows]
-    moving = [(each, each.value, end, each.value) for each, end in parameters]
-    while moving:
+    parameters = [(members.argument(run, reference), end, reference) for reference, end in rows]
+    moving = [(each, each.value, end, each.value, name) for each, end, name in parameters]
+    while True:
         share = min((time.monotonic() - began) / seconds, 1.0) if song.is_playing else 1.0
         ours = [row for row in moving if members.same(row[0].value, row[3])]
-        for parameter, start, end, _ in ours:
+        for parameter, start, end, _, _ in ours:
             parameter.value = start + (end - start) * share
-        if share == 1.0:
-            return
-        moving = [(each, start, end, each.value) for each, start, end, _ in ours]
+        if share == 1.0 or not ours:
+            kept = [row[4] for row in ours]
+            return [reference for reference, _ in rows if reference not in kept]
+        moving = [(each, start, end, each.value, name) for each, start, end, _, name in ours]
         yield True
