@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use setwright_plan::Plan;
-use setwright_set::{Blocked, Code, Field, Found, Id, Need, Object, Refusal, Scope, Search, Set};
+use setwright_plan::{Aspect, Plan};
+use setwright_set::{Blocked, Code, Found, Id, Need, Object, Refusal, Scope, Search, Set};
 
 use super::batch::{Batch, Member};
 use super::lower::lower;
@@ -40,8 +40,7 @@ pub enum BatchEnd {
         read_back: Option<Box<Set>>,
         /// What its calls returned.
         returned: Vec<Json>,
-        /// Nothing if it was written and read back within one tick.
-        overwritten: Option<Overwritten>,
+        overwritten: Overwritten,
     },
     /// Live cannot be asked now.
     Unknown,
@@ -57,14 +56,22 @@ pub struct Stop {
     pub error: String,
 }
 
-/// The members that a batch set, and that someone changed before they were read back.
-#[derive(Debug, Deserialize)]
+/// What a batch wrote, and someone changed before it was read back.
+#[derive(Debug, Default, Deserialize)]
 pub struct Overwritten(Vec<(Id, Vec<Json>)>);
 
 impl Overwritten {
-    pub fn has(&self, set: &Set, object: &Object, field: &Field) -> bool {
-        Member::field(set, object, field)
-            .is_some_and(|member| self.0.iter().any(|(on, path)| member.is_at(on, path)))
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, set: &Set, object: &Object, aspect: &Aspect) -> bool {
+        let member = match aspect {
+            Aspect::Field(field) => Member::field(set, object, field),
+            Aspect::Notes => Some(Member::of(&object.id, "notes")),
+            _ => None,
+        };
+        member.is_some_and(|member| self.0.iter().any(|(on, path)| member.is_at(on, path)))
     }
 }
 
@@ -241,7 +248,7 @@ fn batch_end(reply: &Json, describe: impl Fn(usize) -> Option<String>) -> Option
         stop: error.map(|error| Stop { step: position, error }),
         read_back: decode::set(&reply["read"]).map(Box::new),
         returned: reply["returned"].as_array().cloned().unwrap_or_default(),
-        overwritten: Overwritten::deserialize(&reply["overwritten"]).ok(),
+        overwritten: Overwritten::deserialize(&reply["overwritten"]).unwrap_or_default(),
     };
     Some(match reply["status"].as_str()? {
         "done" => ran(None),

@@ -7,8 +7,8 @@ use std::time::Duration;
 use setwright_journal::questions::{GetBacklog, GetChange, GetClaims, GetHead, GetIntent, Settle};
 use setwright_journal::{Head, Intent};
 use setwright_plan::{
-    Backlog, Claims, Edit, Line, OutcomeKind, Plan, Receipt, Revert, Verdict, ailments, as_written,
-    differences, effects, revert, verify,
+    Aspect, Backlog, Claims, Edit, Line, OutcomeKind, Plan, Receipt, Revert, Verdict, ailments,
+    as_written, differences, effects, revert, verify,
 };
 use setwright_set::{Code, Id, Refusal, Set};
 
@@ -174,16 +174,16 @@ async fn judge(
     intent: &Intent,
     stop: Option<Stop>,
     read_back: Option<Set>,
-    overwritten: Option<Overwritten>,
+    overwritten: Overwritten,
     unknown: &Receipt,
 ) -> Option<Ending> {
     let plan = &intent.prepared.plan;
     let judged = |read: Set| {
-        let Some(overwritten) = &overwritten else {
+        if overwritten.is_empty() {
             return (verify(plan, &intent.before, &read), read);
-        };
-        let written = as_written(plan, &intent.before, &read, |object, field| {
-            overwritten.has(&read, object, field)
+        }
+        let written = as_written(plan, &intent.before, &read, |object, aspect| {
+            overwritten.has(&read, object, aspect)
         });
         let mut verdict = verify(plan, &intent.before, &written);
         verdict.collateral.extend(differences(&written, &read).into_iter().map(|it| it.line));
@@ -315,7 +315,9 @@ async fn restore(
         let undo = take_back(edge, intent, &partial).await?;
         // What the producer has done since is not left over from this write.
         let end = read_again(edge, intent).await?;
-        let end = as_written(&Plan::of(partial.clone()), before, &end, |_, _| false);
+        let end = as_written(&Plan::of(partial.clone()), before, &end, |_, aspect| {
+            *aspect == Aspect::Notes
+        });
         let as_made = |edit: Edit| {
             let is_its_making = |earlier: &&Edit| {
                 matches!((earlier, &edit), (Edit::Add { .. }, Edit::Add { .. }))

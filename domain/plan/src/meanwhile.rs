@@ -2,28 +2,29 @@
 //! nor a revert takes them for the write's own.
 
 use setwright_music::Note;
-use setwright_set::{Field, Id, Object, Set};
+use setwright_set::{Id, Object, Set};
 
 use crate::notes::Roll;
 use crate::{Aspect, Difference, Edit, Plan, Thing, differences};
 
-/// `is_overwritten` says which values Live showed as planned, before someone changed them.
+/// `is_overwritten` says which values and notes someone was seen to change after the write.
 pub fn as_written(
     plan: &Plan,
     before: &Set,
     read: &Set,
-    is_overwritten: impl Fn(&Object, &Field) -> bool,
+    is_overwritten: impl Fn(&Object, &Aspect) -> bool,
 ) -> Set {
     let (expected, mut written) = (plan.applied_to(before), read.clone());
     for Difference { object, aspect, .. } in differences(&expected, read) {
         match aspect {
-            Aspect::Field(field) if is_overwritten(&object, &field) => {
+            _ if !is_overwritten(&object, &aspect) => {}
+            Aspect::Field(field) => {
                 if let Some(value) = expected.value(&object, &field) {
                     let label = expected.show_value(&object, &field, &value);
                     written.put(&object, &field, &value, Some(&label));
                 }
             }
-            // Live shortens and drops notes, but only an act has it make any up.
+            // Which notes an act makes is not known.
             Aspect::Notes if plan.acts().next().is_none() => {
                 let (known, clip) = (known_notes(plan, before, &object.id), &object.id);
                 if let Some(notes) = written.clip_mut(clip).and_then(|clip| clip.notes.get_mut()) {

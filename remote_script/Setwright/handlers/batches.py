@@ -116,15 +116,14 @@ class _Batch:
         try:
             tidy = [*request.get("tidy", ()), *(END_UNDO_STEP if as_undo_step else ())]
             for index, step in enumerate(request["steps"]):  # noqa: B007 (used on failure)
-                if step["do"] in WRITING_STEPS:
-                    if as_undo_step and not has_written:
+                if step["do"] in WRITING_STEPS and not has_written:
+                    if as_undo_step:
                         self._run.song.begin_undo_step()
                     has_written = True
-                    self._overwrites.before_writing(step)
+                self._overwrites.before(step)
                 try:
                     yield from self._do(step)
-                    if step["do"] == "set":
-                        self._overwrites.after_setting(step)
+                    self._overwrites.after(step)
                 except Exception:
                     if not step.get("optional"):
                         raise

@@ -1,11 +1,11 @@
-"""Values that a batch wrote, and that someone changed while it waited for a later tick.
+"""Values and notes that a batch wrote, and that someone changed while it waited for a later tick.
 
 A read-back alone cannot tell those from writes that Live ignored or adjusted.
 """
 
 from __future__ import annotations
 
-from . import accessors, members
+from . import accessors, members, notes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,13 +16,17 @@ if TYPE_CHECKING:
     Step = dict[str, Any]
     Result = TypeVar("Result")
 
+# The path that stands for a clip's notes.
+NOTES = ["notes"]
+# More are only counted, since comparing them would hold Live's thread.
+MOST_COMPARED = 128
+
 
 class Overwrites:
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._has_written = self._has_paused = False
         self._of_this_tick: list[Step] = []
-        #: By object: the `set` steps that Live showed at a pause.
+        #: By object: each member that was written, with the `value` that Live showed at a pause.
         self._shown: dict[str, list[Step]] = {}
         self._found: list[list[Any]] = []
 
@@ -38,42 +42,51 @@ class Overwrites:
         finally:
             work.close()
 
-    def before_writing(self, step: Step) -> None:
-        """What this step does to the object's other members is the batch's own doing."""
-        self._has_written = True
-        self._of_this_tick += self._unchanged(self._shown.pop(step["on"], []))
+    def before(self, step: Step) -> None:
+        """Whatever a step does to its object is the batch's own doing."""
+        for name in (step["on"], step.get("bind", "")):
+            self._of_this_tick += self._unchanged(self._shown.pop(name, []))
 
-    def after_setting(self, step: Step) -> None:
-        self._of_this_tick.append(step)
-        self._found = [each for each in self._found if each != [step["on"], step["path"]]]
+    def after(self, step: Step) -> None:
+        if step["do"] == "set":
+            self._of_this_tick.append(step)
+            self._found = [each for each in self._found if each != [step["on"], step["path"]]]
+        elif step["do"] == "notes" or "bind" in step:
+            self._of_this_tick.append({"on": step.get("bind", step["on"]), "path": NOTES})
 
     def add(self, on: str, path: list[Any]) -> None:
         self._found.append([on, path])
 
     def report(self) -> dict[str, object]:
-        """Nothing if no one had the chance."""
         for steps in self._shown.values():
             self._unchanged(steps)
-        return {"overwritten": self._found} if self._has_paused else {}
+        return {"overwritten": self._found} if self._found else {}
 
     def _pause(self) -> None:
-        self._has_paused = self._has_written
-        for step in filter(self._is_shown, self._of_this_tick):
-            self._shown.setdefault(step["on"], []).append(step)
+        last = {(step["on"], str(step["path"])): step for step in self._of_this_tick}
         self._of_this_tick = []
+        for step in last.values():
+            value = self._read(step)
+            if value is not None and (step["path"] == NOTES or members.same(value, step["value"])):
+                self._shown.setdefault(step["on"], []).append(dict(step, value=value))
 
     def _unchanged(self, steps: list[Step]) -> list[Step]:
         unchanged = []
         for step in steps:
-            if self._is_shown(step) is False:
-                self.add(step["on"], step["path"])
-            else:
+            value = self._read(step)
+            if value is None or members.same(value, step["value"]):
                 unchanged.append(step)
+            else:
+                self.add(step["on"], step["path"])
         return unchanged
 
-    def _is_shown(self, step: Step) -> bool | None:
+    def _read(self, step: Step) -> Any:
+        """Nothing if the object is gone, or has no such member."""
         try:
-            value = accessors.read(self._run, self._run.handles.get(step["on"]), step)
+            thing = self._run.handles.get(step["on"])
+            if step["path"] != NOTES:
+                return accessors.read(self._run, thing, step)
+            count = len(thing.get_all_notes_extended())
+            return count if count > MOST_COMPARED else notes.rows(thing)
         except Exception:
             return None
-        return members.same(value, step["value"])
