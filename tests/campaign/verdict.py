@@ -35,6 +35,10 @@ class Record:
         if entry:
             return entry["outcome"]["kind"], json.dumps(entry)
         answer = next((it for it in reversed(call.answers) if it.change), call.answers[-1])
+        # That turns down the repeat of a key, and says nothing of how its change ended.
+        if "was used by" in answer.text:
+            told = [it for it in call.answers if it.change and "was used by" not in it.text]
+            return (told[-1].kind, told[-1].text) if told else ("indeterminate", answer.text)
         return answer.kind, answer.text
 
     def is_present_after(self, deed, mark):
