@@ -112,6 +112,17 @@ def test_overwriting_the_producers_notes_is_confirmed_and_keeps_expression(studi
     assert live.state() == start
 
 
+def test_a_revert_says_so_when_its_clip_has_been_moved_out_of_reach(studio, live):
+    made = studio.apply("write_notes", target="track 1/bar 1", notes="1|1 C2 1/4")
+    move = {"from": "track 1/bar 1", "to": "track 1/scene 1", "move": True}
+    studio.apply("apply_plan", plan=studio.call("copy_objects", items=[move])["plan"])
+    reverted = studio.call("revert_change", change=made["change"], apply=True)
+    assert reverted["remarks"] == [
+        "a clip that was added to Bass is no longer there: if it was moved, it stays"
+    ]
+    assert live("song.tracks[0].clip_slots[0].has_clip")
+
+
 def test_a_clip_of_ours_needs_confirmation_only_once_the_producer_has_edited_it(studio, live):
     for scene in (1, 2):
         studio.apply("write_notes", target=f"Bass/scene {scene}", notes="1|1 C3 1/4")

@@ -327,6 +327,21 @@ def test_an_edit_to_what_a_waiting_batch_wrote_outlasts_its_restore_and_its_reve
     assert live(is_kept)
 
 
+def test_a_track_of_ours_that_is_renamed_under_a_write_becomes_the_producers(
+    studio, live, relay, background
+):
+    studio.apply("create_objects", items=[{"kind": "midi_track", "name": "Ours"}])
+    hold = relay.hold("request", is_batch)
+    fader = {"target": "Ours", "name": "volume", "value": "-6 dB"}
+    writing = background(studio.apply, "set_values", changes=[fader])
+    hold.wait()
+    live("song.tracks[-1].name = 'Mine'")
+    hold.release()
+    writing.result()
+    deletion = studio.call("delete_objects", targets=["Mine"], apply=True)
+    assert deletion["outcome"]["code"] == "NEEDS_CONFIRMATION"
+
+
 def test_an_edit_just_before_a_restore_stays_and_the_rest_is_restored(
     studio, live, relay, background
 ):

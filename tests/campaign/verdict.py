@@ -103,7 +103,7 @@ def untrue_outcome(record):
             yield f"{key} was told {told}, and ended {kind}"
         if kind == "applied" and not set(call.marks) <= set(came):
             yield f"{key} is applied, but only {came} of {call.marks} came"
-        if kind == "applied" and call.reverts and deeds and not _has_conflicts(said):
+        if kind == "applied" and call.reverts and deeds and not _tells_of_remains(record, call):
             for mark in call.reverts.marks:
                 if record.is_present_after(deeds[-1], mark):
                     yield f"{key} reverted {call.reverts.change}, and left {mark}"
@@ -127,8 +127,10 @@ def untrue_outcome(record):
                     yield f"{entry['id']} has a surface write {mark}, which never came"
 
 
-def _has_conflicts(said):
-    return "conflict, left as it is" in said or '"conflicts": [{' in said
+def _tells_of_remains(record, call):
+    said = " ".join([record.ending(call)[1], *(answer.text for answer in call.answers)])
+    signs = "conflict, left as it is", '"conflicts": [{', "if it was moved, it stays"
+    return any(sign in said for sign in signs)
 
 
 def left_unsettled(record):

@@ -228,6 +228,10 @@ async fn applied(
     let mut claims =
         edge.journal(GetClaims { run: run.clone(), ids: record.claimants() }).await.ok()?;
     if prepared.reverting.is_some() || !edge.is_a_surfaces().await {
+        // What someone else did to an object of ours meanwhile makes it theirs.
+        let is_disturbed = |id: &Id| verdict.collateral.iter().any(|it| it.id == id.to_string());
+        let written = claims.0.keys().any(is_disturbed).then(|| record.applied_to(before));
+        let after = written.as_ref().unwrap_or(after);
         claims.record(&record.edits, before, after, prepared.reverting.is_some());
     }
     let mut backlog = match &prepared.reverting {

@@ -14,7 +14,7 @@ use setwright_set::{Id, Set};
 pub use backlog::Backlog;
 pub use part::on_track;
 
-use crate::{Conflict, Edit, Means, Plan};
+use crate::{Conflict, Edit, Means, Plan, Thing};
 use backlog::{Owed, UNDATED};
 use exchanges::{is_exchange, only_copies, puts_back_music};
 use lookalike::lookalike;
@@ -85,7 +85,20 @@ pub fn revert(changes: &[(u64, &[Edit])], set: &Set, backlog: &Backlog, means: &
         conflicts.extend(obstacles);
     }
     conflicts.dedup();
-    Revert { plan: Plan::of(edits), conflicts, lost, backlog: backlog.owing(pending) }
+    let left = pending.iter().filter(|owed| owed.left_by == UNDATED);
+    let mut remarks: Vec<String> = left.filter_map(|owed| vanished(&owed.edit, set)).collect();
+    remarks.dedup();
+    let plan = Plan { remarks, ..Plan::of(edits) };
+    Revert { plan, conflicts, lost, backlog: backlog.owing(pending) }
+}
+
+/// A clip that is moved may become a new object, to which no id leads.
+fn vanished(edit: &Edit, set: &Set) -> Option<String> {
+    let Edit::Remove { thing: Thing::Clip { track, clip } } = edit else { return None };
+    (set.clip(&clip.id).is_none() && set.track(track).is_some()).then(|| {
+        let track = set.address(track);
+        format!("a clip that was added to {track} is no longer there: if it was moved, it stays")
+    })
 }
 
 /// Blocked only because things already are as the revert would leave them.
