@@ -82,12 +82,11 @@ def producers_edit_lost(record):
 
 def _may_remove(record, call, deed, mark, came):
     kind, said = record.ending(call)
-    if call.reverts:
-        # A revert that fails puts back what it had undone, and one of a move moves the clip back.
+    if call.reverts or deed["restores"]:
+        # A restore takes away what its change had brought: a copy, or what a revert had put back.
         own = [it for it in record.deeds_of(call) if not it["restores"]]
-        return bool(deed["restores"]) and any(mark in it["came"] for it in own)
-    if deed["restores"]:
-        return False
+        is_spare = call.reverts or record.is_present_after(deed, mark)
+        return bool(deed["restores"] and is_spare) and any(mark in it["came"] for it in own)
     if deed["gone"][mark] in call.marks:
         return kind != "applied" or not mark.endswith("x") or mark in said
     return call.confirms is not None and came < call.confirms
