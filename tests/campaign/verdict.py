@@ -56,6 +56,10 @@ def applied_twice(record):
     for deed in record.deeds:
         if deed["restores"] or deed["change"] in reverts - {None}:
             continue
+        # A move that fails has made its copy, and not deleted the original.
+        call = record.call_of.get(deed["change"])
+        if call and not call.marks and record.ending(call)[0] == "failed":
+            continue
         is_accounted_for = record.journal is not None or deed["change"] in record.call_of
         for mark in filter(record.owner.get, deed["came"]):
             if mark in seen and is_accounted_for:
