@@ -104,33 +104,3 @@ fn a_report_counts_bars_through_meter_changes() {
     assert!(report.contains("4/4 at bar 1, 6/4 at bar 18, 4/4 at bar 22"), "{report}");
     assert!(report.contains("Chorus 1 at bar 56"), "{report}");
 }
-#[test]
-fn zz_tmp() {
-    let expected: Map<String, Value> = serde_json::from_slice(&bytes("expected.json")).unwrap();
-    let (mut most, mut params) = (0, 0);
-    for (name, _) in expected {
-        let d = open(&name);
-        let c: usize = d
-            .set
-            .devices()
-            .flat_map(|(_, d)| d.parameters.seen())
-            .filter_map(|p| p.details.as_ref())
-            .map(|d| d.items.len())
-            .sum();
-        most = most.max(c);
-        params = params.max(d.set.devices().map(|(_, d)| d.parameters.seen().len()).sum());
-        for (_, dev) in d.set.devices() {
-            let mut seen = std::collections::HashSet::new();
-            for p in dev.parameters.seen() {
-                if p.name.starts_with("MacroControls") && !seen.insert(&p.name)
-                    || setwright_als::parameters::is_tabled(&dev.class)
-                        && !p.name.starts_with("MacroControls")
-                        && !seen.insert(&p.name)
-                {
-                    println!("DUP {name} {} {}", dev.class, p.name);
-                }
-            }
-        }
-    }
-    println!("CHOICES {most} params {params}");
-}
