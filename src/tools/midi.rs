@@ -11,7 +11,7 @@ use setwright_critic::counted;
 use setwright_critic::music::{Passage, Player, players};
 use setwright_music::{Beats, Span, trimmed_decimal};
 use setwright_plan::{OutcomeKind, Receipt, Request};
-use setwright_set::{Code, Object, ObjectKind, Refusal, Scope, Set, Target, property};
+use setwright_set::{Code, Object, ObjectKind, Refusal, Scope, Set, Target};
 use setwright_theory::PitchClasses;
 
 use super::{Answer, theory};
@@ -59,8 +59,7 @@ pub fn measured(path: &str, set: &Set) -> Result<Answer, Refusal> {
         return Err(Refusal::new(Code::NoEvidence, format!("{path} has 0 notes"))
             .then("Give another file."));
     }
-    let (key, tempo) =
-        (PitchClasses::of(&pitched).key(), set.props.number(property::TEMPO).unwrap_or(120.0));
+    let (key, tempo) = (PitchClasses::of(&pitched).key(), set.tempo());
     let lines = vec![
         format!("{path}: MIDI, data_source=file"),
         format!(
@@ -126,7 +125,7 @@ pub async fn export(
         .iter()
         .filter_map(|locator| Some((within(locator.time)?, locator.props.name().to_owned())))
         .collect();
-    let tempo = set.props.number(property::TEMPO).unwrap_or(120.0);
+    let tempo = set.tempo();
     let bytes = midi_export::write(
         tempo,
         &[(Beats::ZERO, first)].into_iter().chain(changes).collect::<Vec<_>>(),
@@ -191,11 +190,7 @@ fn parts(set: &Set, address: &str) -> Result<(Vec<Part>, Passage), setwright_set
         Target::Range { track, span } => (track, Passage::Timeline(span)),
         _ => return Ok((Vec::new(), whole)),
     };
-    all.retain(|player| {
-        track.as_ref().is_none_or(|id| {
-            player.track.id == *id || set.groups_above(player.track).any(|group| group.id == *id)
-        })
-    });
+    all.retain(|player| track.as_ref().is_none_or(|id| set.is_within(player.track, id)));
     let parts = all
         .iter()
         .map(|player| part(player, passage.notes(player.track)))

@@ -30,11 +30,7 @@ pub fn view(set: &Set, address: &str) -> Result<View, Blocked> {
         }
     };
     all.retain(|player| {
-        player.is_pitched()
-            && track.is_none_or(|track| {
-                player.track.id == track.id
-                    || set.groups_above(player.track).any(|group| group.id == track.id)
-            })
+        player.is_pitched() && track.is_none_or(|track| set.is_within(player.track, &track.id))
     });
     let passages = match &target {
         Target::Range { span, .. } => vec![Passage::Timeline(*span)],

@@ -71,7 +71,7 @@ impl Programme {
             sources: Vec::new(),
             passage: Passage::Now(Beats(MOMENT_BARS * set.meter().bar().0)),
             meters: set.meter_map(),
-            tempo: set.props.number(property::TEMPO).unwrap_or(120.0),
+            tempo: set.tempo(),
             has_moving_tempo: set.props.number(property::TEMPO_AUTOMATION) == Some(AUTOMATED),
             remarks: Vec::new(),
         };

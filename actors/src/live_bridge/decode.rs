@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use setwright_music::{Beats, Note, Span};
+use setwright_music::{Beats, Note, Span, sort_notes};
 use setwright_set::{
     Automated, Chain, Clip, ClipKind, Device, DeviceKind, Envelope, Groove, Id, Known, Lane,
     LaneProbe, Locator, Owner, Parameter, ParameterDetails, Place, Point, Property, Props, Region,
@@ -143,7 +143,7 @@ fn clip(json: &Json, place: Place, returns: &[Id]) -> Option<Clip> {
     };
     let notes = if kind == ClipKind::Midi { list(&json["notes"], note) } else { Some(Vec::new()) }
         .map(|mut notes| {
-            notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.pitch.cmp(&b.pitch)));
+            sort_notes(&mut notes);
             notes
         });
     let mut props = props(json, Owner::Clip);

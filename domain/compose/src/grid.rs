@@ -1,6 +1,6 @@
 //! A bar of any meter as sixteenths, each with the step of a 4/4 pattern that it stands for.
 
-use setwright_music::{Beats, Meter, Note};
+use setwright_music::{Beats, Meter, Note, sort_notes};
 
 pub const STEP: f64 = 0.25;
 
@@ -85,7 +85,7 @@ pub fn note(pitch: u8, start: Beats, end: Beats, velocity: f64) -> Note {
 /// In order, inside the clip, and with no two of one pitch at once.
 pub fn tidied(mut notes: Vec<Note>, length: Beats) -> Vec<Note> {
     notes.retain(|note| !note.start.before(Beats::ZERO) && note.start.before(length));
-    notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.pitch.cmp(&b.pitch)));
+    sort_notes(&mut notes);
     let mut next = [length; 128];
     for note in notes.iter_mut().rev() {
         let end = std::mem::replace(&mut next[usize::from(note.pitch)], note.start);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use setwright_music::{Beats, Note};
+use setwright_music::{Beats, Note, sort_notes};
 
 /// A note that is in both lists, at one pitch and start, is edited in place.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -170,7 +170,7 @@ impl Roll {
 
     pub fn into_notes(self) -> Vec<Note> {
         let mut notes: Vec<Note> = self.0.into_values().collect();
-        notes.sort_by(|a, b| a.start.0.total_cmp(&b.start.0).then(a.pitch.cmp(&b.pitch)));
+        sort_notes(&mut notes);
         notes
     }
 
