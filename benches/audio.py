@@ -1,7 +1,4 @@
-"""`measure` on five minutes of 48 kHz 24-bit WAV: against ffmpeg's meter, and at ten times that.
-
-The binary may also be the dsp crate's example, which is named `measure` and takes only the file.
-"""
+"""`measure` on five minutes of 48 kHz 24-bit WAV: against ffmpeg's meter, and at ten times that."""
 
 from __future__ import annotations
 
@@ -47,11 +44,7 @@ def measure(binary: Path) -> Iterator[Figure]:
 
 
 def figures(binary: Path, short: Path, long: Path) -> Iterator[Figure]:
-    is_example = binary.stem == "measure"
-    ours, ours_long = (
-        [str(binary), str(file)] if is_example else [str(binary), "measure", str(file), "--json"]
-        for file in (short, long)
-    )
+    ours, ours_long = ([str(binary), "measure", str(file), "--json"] for file in (short, long))
     theirs = ffmpeg("-i", short, "-af ebur128=peak=true -f null -")
     # A fast answer counts only if it is right. This also warms the caches.
     lufs = json.loads(run(ours).stdout)["integrated_lufs"]

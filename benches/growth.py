@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import socket
 import struct
 import subprocess
 import time
@@ -13,7 +11,7 @@ from typing import Any, Callable, Iterator
 
 from archive import peak_mib
 from figures import Figure, skipped
-from rig import Studio, studio
+from rig import Studio, studio, surface
 
 RUNS = 5
 #: For a job that must touch everything, and for one that need not.
@@ -109,22 +107,13 @@ def journal(binary: Path, session: Studio, count: int) -> Costs:
 
 def fill_journal(binary: Path, session: Studio, count: int) -> None:
     """From a surface, each of whose presses is a change."""
-    command = [str(binary), "osc", "--port", "0", "--reply-port", "source"]
-    with contextlib.ExitStack() as stack:
-        front = stack.enter_context(
-            subprocess.Popen(command, env=session.env, stderr=subprocess.PIPE, text=True)
-        )
-        stack.callback(front.terminate)
-        assert front.stderr
-        port = int(front.stderr.readline().split(";")[0].rsplit(":", 1)[1])
-        surface = stack.enter_context(socket.socket(socket.AF_INET, socket.SOCK_DGRAM))
-        surface.connect(("127.0.0.1", port))
-        surface.settimeout(20)
+    with surface(binary, session) as udp:
+        udp.settimeout(20)
         for number in range(1, count + 1):
-            surface.send(b"/live/track/set/mute\0\0\0\0,ii\0" + struct.pack(">ii", 0, number % 2))
+            udp.send(b"/live/track/set/mute\0\0\0\0,ii\0" + struct.pack(">ii", 0, number % 2))
             if number % PRESSES_AT_ONCE == 0:
-                surface.send(b"/live/test\0\0,\0\0\0")
-                while not surface.recv(4096).startswith(b"/live/test"):
+                udp.send(b"/live/test\0\0,\0\0\0")
+                while not udp.recv(4096).startswith(b"/live/test"):
                     pass
                 listed = session.mcp.call("list_changes", {"limit": 1})
     if not listed.startswith(f"1 of {count} changes"):

@@ -6,6 +6,7 @@ import contextlib
 import json
 import os
 import re
+import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -122,3 +123,18 @@ def studio(binary: Path, *set_file: Path) -> Iterator[Studio]:
             with contextlib.closing(Mcp([binary, "mcp"], env)) as mcp:
                 mcp.initialize()
                 yield Studio(live, mcp, env)
+
+
+@contextlib.contextmanager
+def surface(binary: Path, session: Studio) -> Iterator[socket.socket]:
+    """Connected to an OSC front of its own."""
+    command = [str(binary), "osc", "--port", "0", "--reply-port", "source"]
+    with subprocess.Popen(command, env=session.env, stderr=subprocess.PIPE, text=True) as front:
+        try:
+            assert front.stderr
+            port = int(front.stderr.readline().split(";")[0].rsplit(":", 1)[1])
+            with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as udp:
+                udp.connect(("127.0.0.1", port))
+                yield udp
+        finally:
+            front.terminate()

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import random
-import socket
 import struct
-import subprocess
 import time
 from pathlib import Path
 from typing import Callable, Iterator
 
 from figures import Figure
-from rig import Studio, studio
+from rig import Studio, studio, surface
 
 MOVES = 1000
 MOST_TICKS = 2
@@ -47,18 +45,10 @@ def front(binary: Path, session: Studio) -> Iterator[Send]:
     def padded(text: str) -> bytes:
         return text.encode().ljust(len(text) // 4 * 4 + 4, b"\0")
 
-    command = [str(binary), "osc", "--port", "0", "--reply-port", "source"]
-    with subprocess.Popen(command, env=session.env, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr
-        port = int(process.stderr.readline().split(";")[0].rsplit(":", 1)[1])
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as udp:
-            udp.connect(("127.0.0.1", port))
-            try:
-                yield lambda address, track, value: udp.send(
-                    padded(address) + padded(",if") + struct.pack(">if", track, value)
-                )
-            finally:
-                process.terminate()
+    with surface(binary, session) as udp:
+        yield lambda address, track, value: udp.send(
+            padded(address) + padded(",if") + struct.pack(">if", track, value)
+        )
 
 
 def latency(session: Studio, send: Send) -> Figure:

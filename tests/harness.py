@@ -67,6 +67,16 @@ class Live:
             assert time.monotonic() < give_up, condition
             time.sleep(0.02)
 
+    def once(self, condition, edit):
+        """The producer makes the edit in the first tick in which the condition holds."""
+        self.run(
+            "def edit():\n"
+            f"    if timer.running and {condition}:\n"
+            f"        {edit}\n"
+            "        timer.stop()\n"
+            "timer = Live.Base.Timer(callback=edit, interval=10, repeat=True, start=True)\n"
+        )
+
     def state(self):
         return self("standin.state()")
 

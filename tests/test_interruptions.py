@@ -271,22 +271,11 @@ def test_an_edit_between_the_read_and_the_batch_stops_the_write(
 
 
 def test_an_edit_between_two_ticks_of_a_batch_is_not_undone_by_its_restore(studio, live):
-    once(live, "len(song.cue_points) == 1", "song.tempo = 90")
+    live.once("len(song.cue_points) == 1", "song.tempo = 90")
     locators = step("create_objects", items=[{"kind": "locator", "at": f"bar {n}"} for n in (2, 3)])
     result = studio.call("apply_plan", steps=[locators, *STEPS], apply=True)
     assert kind(result) == "failed"
     assert (effect(live), live("len(song.cue_points)")) == ([4, 90], 0)
-
-
-def once(live, condition, edit):
-    """The producer makes the edit in the first tick in which the condition holds."""
-    live.run(
-        "def edit():\n"
-        f"    if timer.running and {condition}:\n"
-        f"        {edit}\n"
-        "        timer.stop()\n"
-        "timer = Live.Base.Timer(callback=edit, interval=10, repeat=True, start=True)\n"
-    )
 
 
 # The routing of a new track takes some ticks, so the batch waits after the steps before it.
@@ -316,7 +305,7 @@ def test_an_edit_to_what_a_waiting_batch_wrote_outlasts_its_restore_and_its_reve
     studio, live, what, ending
 ):
     edit, is_kept = EDITS_OF_WHAT_WAS_WRITTEN[what]
-    once(live, "song.tracks[-1].name == 'New'", edit)
+    live.once("song.tracks[-1].name == 'New'", edit)
     if ending == "failed":
         live("standin.raise_on_write('input_routing_type')")
     result = studio.call("apply_plan", steps=SLOW_STEPS, apply=True)

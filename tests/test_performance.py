@@ -115,13 +115,7 @@ def test_a_performance_move_lands_on_the_next_bar_and_glides(studio, newest, say
 
 def test_a_fader_taken_hold_of_during_its_glide_stays_the_producers(studio, newest, say):
     studio.cli("perform", "on")
-    newest.run(
-        "def take_hold():\n"
-        "    if hand.running and pad.value < 0.84:\n"
-        "        pad.value = 0.25\n"
-        "        hand.stop()\n"
-        "hand = Live.Base.Timer(callback=take_hold, interval=10, repeat=True, start=True)\n"
-    )
+    newest.once("pad.value < 0.84", "pad.value = 0.25")
     done = say("apply_plan", move="safe_spotlight", target="Drums", apply=True)
     assert "changed meanwhile" in done and newest("pad.value") == 0.25
     assert "conflict" in say("revert_change", change=applied(done), apply=True)
